@@ -1,11 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support import shared
 
 from crashflow.demo.footage import street
 from crashflow.demo.rendering import camera, draw, film
 from crashflow.pictures import corners, grid_over, mapped
 from crashflow.video.coverage import with_status
+from crashflow.video.decoding import frame_at, index_video, read_frames, upright_pixels
 from crashflow.video.stabilise import Stabiliser
 from crashflow.video.tables import MATRIX
 
@@ -59,3 +61,16 @@ def test_a_frame_needs_nearly_all_of_a_crosswalk():
     frames = pd.DataFrame(shifted, columns=MATRIX).assign(width=[640] * 3 + [np.nan], height=480)
     status = with_status(frames, [corners(np.array([100, 100, 300, 200]))])["status"]
     assert status.tolist() == ["used", "off_site", "off_site", "damaged"]
+
+
+def test_a_real_camera_that_flies_over_plain_stripes_is_followed_until_they_end():
+    clip = shared("data/video/clips/aerial_crossing_pedestrians_bikes_cropped.mp4")
+    frames = index_video(clip).frames[:240:2]
+    stabiliser, middles = Stabiliser(frame_at(clip, 1.5)), {}
+    for row, frame in zip(frames.itertuples(), read_frames(clip, frames["stamp"]), strict=True):
+        if (matrix := stabiliser.register(upright_pixels(frame), row.time_s)) is not None:
+            middles[row.frame] = mapped(matrix, np.array([320, 320]))
+    # The stripes repeat every 70 pixels, so a match with the wrong one would show as a jump.
+    assert list(middles) == list(range(0, max(middles) + 1, 2))
+    assert np.abs(np.diff(list(middles.values()), 2, axis=0)).max() < 10
+    assert 90 < max(middles) < 190

@@ -72,6 +72,7 @@ class Stabiliser:
         self.sift = cv2.SIFT.create(3000, enable_precise_upscale=True)
         self.features = self.sift.detectAndCompute(self.levelled, None)
         self.latest: np.ndarray | None = None
+        self.heading_for: np.ndarray | None = None
         self.searched_s = -np.inf
 
     @property
@@ -82,11 +83,17 @@ class Stabiliser:
         """Return the matrix from `pixels` to the reference, or None if they show another place."""
         grey = _grey(pixels)
         matrix = self._refined(grey, self.latest)
+        if matrix is None:
+            matrix = self._refined(grey, self.heading_for)
         if matrix is None and time_s - self.searched_s >= SEARCH_EVERY_S:
             matrix = self._refined(grey, self._refined(grey, self._searched(grey)))
             self.searched_s = time_s if matrix is None else -np.inf
         if matrix is None:
+            self.heading_for = None
             return None
+        if self.latest is not None:
+            # A camera that moves too fast to be found where it was is likely to move on alike.
+            self.heading_for = matrix @ np.linalg.inv(self.latest) @ matrix
         self.latest = matrix
         return self.to_reference @ matrix @ scaling(size_of(pixels), size_of(grey))
 
@@ -121,24 +128,34 @@ class Stabiliser:
         if alike.sum() < needed:
             return None
         source, target = found[alike] + 0.5, spots[alike] + 0.5
-        # A loose limit would prefer a compromise between the ground and creeping traffic.
-        correction, _ = cv2.findHomography(source, target, cv2.RANSAC, EXACT_PX, confidence=0.9999)
-        for _ in range(4):
-            if correction is None:
-                return None
-            misfit = np.linalg.norm(mapped(correction, source) - target, axis=1)
-            agreeing = misfit < AGREEMENT_PX
-            if agreeing.sum() < needed:
-                return None
-            close = misfit <= 3 * np.quantile(misfit[agreeing], 0.25) + 0.02
-            close &= agreeing
-            correction, _ = cv2.findHomography(source[close], target[close])
-        if correction is None or _enclosed(target[agreeing]) < LEAST_SPREAD_SHARE * _enclosed(
-            spots
-        ):
-            return None
-        matrix = correction @ guess
-        return matrix / matrix[2, 2]
+        # The loose limit may prefer a compromise between the ground and creeping traffic, so it
+        # serves only pictures that are too noisy for the exact one.
+        for limit_px in (EXACT_PX, AGREEMENT_PX):
+            correction, agreeing = _consensus(source, target, limit_px)
+            if agreeing.sum() >= needed and (
+                _enclosed(target[agreeing]) >= LEAST_SPREAD_SHARE * _enclosed(spots)
+            ):
+                matrix = correction @ guess
+                return matrix / matrix[2, 2]
+        return None
+
+
+def _consensus(
+    source: np.ndarray, target: np.ndarray, limit_px: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the map that the most pairs fit within `limit_px`, polished, and those that agree."""
+    matrix, _ = cv2.findHomography(source, target, cv2.RANSAC, limit_px, confidence=0.9999)
+    none = np.eye(3), np.zeros(len(source), bool)
+    for _ in range(4):
+        if matrix is None:
+            return none
+        misfit = np.linalg.norm(mapped(matrix, source) - target, axis=1)
+        agreeing = misfit < AGREEMENT_PX
+        if agreeing.sum() < FEWEST_LANDMARKS:
+            return none
+        close = agreeing & (misfit <= 3 * np.quantile(misfit[agreeing], 0.25) + 0.02)
+        matrix, _ = cv2.findHomography(source[close], target[close])
+    return none if matrix is None else (matrix, agreeing)
 
 
 def _plausible(matrix: np.ndarray, size: tuple[int, int]) -> bool:
