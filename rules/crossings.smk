@@ -31,6 +31,7 @@ rule clean_tracks:
     """Read a site's tracks, mend them and pool them in metres."""
     input:
         site_files,
+        flights=site_flights_table,
     output:
         **site_tables(CLEAN_TABLES),
     log:

@@ -161,7 +161,8 @@ rule track_flight:
     params:
         video=lambda wildcards: flight_of(wildcards).video,
         crosswalks=crosswalks_of,
-        foot=stands_on_foot,
+        foot=lambda wildcards: filled_recording(wildcards).anchor == "foot",
+        camera_height_m=lambda wildcards: filled_recording(wildcards).camera_height_m,
         tracker=study.tracker.model_dump_json(),
         code=code_hash("track_flight"),
     script:

@@ -15,6 +15,7 @@ with logged(snakemake.log[0]):
         snakemake.params.crosswalks,
         TrackerSettings.model_validate_json(snakemake.params.tracker),
         snakemake.params.foot,
+        snakemake.params.camera_height_m,
     )
     frames.to_parquet(snakemake.output.frames)
     tracks.to_parquet(snakemake.output.tracks)

@@ -1,5 +1,7 @@
 """Video to report on DUT's real paths, beside the same study of the true paths."""
 
+import os
+
 import numpy as np
 import pandas as pd
 from rendered_truth import compare, rms_m
@@ -22,10 +24,10 @@ def weights(folder):
     target, labels = folder / "rendered.pt", folder / "labels"
     if not target.exists():
         others = [scenes.background(f"intersection_{number}") for number in (11, 13, 15, 17)]
-        write_labelled(labels, others, 1 / 28.3, 40, seed=1)
-        training = {"epochs": 14, "tile_px": 160, "batch": 8}
+        write_labelled(labels, others, 1 / 28.3, 100, seed=1)
+        training = {"epochs": 30, "tile_px": 224, "batch": 8}
         settings = DetectorSettings(weights="yolo11n.yaml", labels=str(labels), training=training)
-        print(train_detector(settings, target).metrics.round(3))
+        print(train_detector(settings, target, threads=os.cpu_count()).metrics.round(3))
     return target
 
 

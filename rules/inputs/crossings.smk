@@ -24,3 +24,8 @@ def given_files(wildcards):
 def site_files(wildcards):
     given = given_files(wildcards)
     return [ancient(path) if path in given else path for path in SITES[wildcards.site].files()]
+
+
+def site_flights_table(wildcards):
+    filmed = wildcards.site in FLIGHTS
+    return [f"results/sites/{wildcards.site}/flights.parquet"] if filmed else []

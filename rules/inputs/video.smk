@@ -58,8 +58,8 @@ def crosswalks_of(wildcards):
     return list((view.crosswalks or {}).values())
 
 
-def stands_on_foot(wildcards):
-    return (recording_of(wildcards).anchor or study.sites[wildcards.site].anchor) == "foot"
+def filled_recording(wildcards):
+    return recording_of(wildcards).filled_from(study.sites[wildcards.site])
 
 
 def chunk_files(table, site, flight):

@@ -123,6 +123,8 @@ class TrackSettings(Settings):
     """The meaning of class labels other than common words such as `person` or `car`."""
     anchor: Literal["centre", "foot"] | None = None
     """The point of a box that is on the ground. Left out: its centre, as seen from above."""
+    camera_height_m: float | None = Field(None, ge=6)
+    """For a `video` in which heads alone are boxed. Boxes round whole bodies show it themselves."""
     cleaning: CleaningSettings | None = None
     """How broken tracks are mended."""
 
@@ -173,6 +175,12 @@ class Recording(TrackSettings):
     def _has_a_source(self) -> Self:
         if not self.source:
             raise ValueError("this recording needs a `video` or `tracks`. Name the file.")
+        return self
+
+    @model_validator(mode="after")
+    def _height_has_a_use(self) -> Self:
+        if self.camera_height_m and self.tracks and not self.video:
+            raise ValueError("`camera_height_m` corrects a `video`, not `tracks`. Remove it.")
         return self
 
     @model_validator(mode="after")

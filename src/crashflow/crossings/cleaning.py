@@ -1,5 +1,6 @@
 """From a site's files of tracks to whole, smooth trajectories in one frame."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,8 +38,11 @@ class CleanSite:
     view: pd.DataFrame
 
 
-def clean_site(site: SiteFootage) -> CleanSite:
-    """Read, check, mend and pool a site's recordings."""
+def clean_site(site: SiteFootage, minutes: Mapping[str, float] | None = None) -> CleanSite:
+    """Read, check, mend and pool a site's recordings.
+
+    `minutes` says how long a recording showed the site. Else it is the span of its positions.
+    """
     crosswalks = site_crosswalks(site)
     shortest_m = min(crosswalk.length_m for crosswalk in crosswalks)
     names = site.recording_names()
@@ -59,14 +63,13 @@ def clean_site(site: SiteFootage) -> CleanSite:
             table.insert(
                 0, "recording", pd.Categorical.from_codes(np.full(len(table), number), names)
             )
+        span_s = np.ptp(points["time_s"]) if len(points) else 0.0
         recordings.append(
             {
                 "recording": names[number],
                 "start_s": points["time_s"].min(),
                 "end_s": points["time_s"].max(),
-                "minutes": (points["time_s"].max() - points["time_s"].min()) / 60
-                if len(points)
-                else 0.0,
+                "minutes": (minutes or {}).get(names[number], span_s / 60),
                 "tracks_read": points["source"].nunique(),
                 "typical_speed_mps": speed_mps,
             }

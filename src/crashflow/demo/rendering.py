@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,6 +12,8 @@ from crashflow.config.kinds import KINDS
 from crashflow.pictures import corners, mapped, size_of, warped, write_jpeg
 
 CAR_M = (4.5, 1.8)
+HEIGHT_M = 30
+"""The camera's, at a zoom of 1."""
 _CIRCLE = np.exp(2j * np.pi * np.arange(14) / 14)
 _SUBPIXEL_BITS = 4
 
@@ -24,46 +27,66 @@ def _slab(centre: complex, along_m: float, across_m: float) -> np.ndarray:
     return centre + signs.real * along_m + 1j * signs.imag * across_m
 
 
-def _shapes(kind: str, number: int, time_s: float) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Return outlines in metres, facing along x, with their colours. The first is the extent."""
+class _Solid(NamedTuple):
+    """An upright prism. Its outline is in metres, and faces along x."""
+
+    outline: np.ndarray
+    heights_m: tuple[float, float]
+    colour: np.ndarray
+
+
+def _solids(kind: str, number: int, time_s: float) -> list[_Solid]:
+    """Return a road user's parts, lowest first."""
     rng = np.random.default_rng(number)
     coat, trousers, hair = rng.integers(10, 245, 3), rng.integers(15, 110, 3), rng.integers(8, 70)
     if kind == "vehicle":
-        body = _slab(0, *CAR_M)
-        glass = np.array([45, 38, 32])
-        return [(body, coat), (_slab(-0.2, 2.7, 1.5), glass), (_slab(-0.3, 1.5, 1.45), coat)]
+        return [
+            _Solid(_slab(0, *CAR_M), (0.2, 0.9), coat),
+            _Solid(_slab(-0.2, 2.7, 1.5), (0.9, 1.2), np.array([45, 38, 32])),
+            _Solid(_slab(-0.3, 1.5, 1.45), (1.45, 1.45), coat),
+        ]
     build, stride = rng.uniform(0.88, 1.12), 0.17 * np.sin(6 * time_s + rng.uniform(0, 7))
+    hip_m, shoulder_m, top_m = np.multiply([0.9, 1.42, 1.68], build)
     return [
-        (_oval(0, 0.5 * build, 0.58 * build), np.array([])),
-        (_oval(stride + 0.1j, 0.28, 0.14), trousers),
-        (_oval(-stride - 0.1j, 0.28, 0.14), trousers),
-        (_oval(0, 0.33 * build, 0.56 * build), coat),
-        (_oval(0.02, 0.21, 0.18), np.array([hair, hair, 1.2 * hair])),
+        _Solid(_oval(stride + 0.1j, 0.28, 0.14), (0, hip_m), trousers),
+        _Solid(_oval(-stride - 0.1j, 0.28, 0.14), (0, hip_m), trousers),
+        _Solid(_oval(0, 0.33 * build, 0.56 * build), (hip_m, shoulder_m), coat),
+        _Solid(_oval(0.02, 0.21, 0.18), (shoulder_m, top_m), np.array([hair, hair, 1.2 * hair])),
     ]
 
 
 def draw(
-    pixels: np.ndarray, users: pd.DataFrame, from_metres: np.ndarray, time_s: float = 0
+    pixels: np.ndarray,
+    users: pd.DataFrame,
+    from_metres: np.ndarray,
+    time_s: float = 0,
+    camera_height_m: float = HEIGHT_M,
+    off_centre_m: complex = 0,
 ) -> np.ndarray:
-    """Draw `users` (track_id, kind, x, y, heading) on `pixels`, and return their boxes."""
+    """Draw `users` (track_id, kind, x, y, heading) on `pixels`, and return their boxes.
 
-    def on_picture(outline: np.ndarray) -> np.ndarray:
-        return mapped(from_metres, np.c_[outline.real, outline.imag])
+    The camera is above the picture's middle, or `off_centre_m` from there.
+    """
+    below = mapped(np.linalg.inv(from_metres), np.divide(size_of(pixels), 2)) @ [1, 1j]
+    below += off_centre_m
 
-    def fill(outline: np.ndarray, colour: np.ndarray) -> None:
-        points = ((on_picture(outline) - 0.5) * 2**_SUBPIXEL_BITS).round().astype(np.int32)
+    def fill(outline: np.ndarray, heights_m: tuple[float, float], colour: np.ndarray) -> np.ndarray:
+        seen = below + np.outer(1 / (1 - np.divide(heights_m, camera_height_m)), outline - below)
+        spots = mapped(from_metres, np.c_[seen.real.ravel(), seen.imag.ravel()])
+        points = cv2.convexHull(((spots - 0.5) * 2**_SUBPIXEL_BITS).round().astype(np.int32))
         cv2.fillConvexPoly(pixels, points, colour.tolist(), cv2.LINE_AA, _SUBPIXEL_BITS)
+        return spots
 
     boxes = []
     for user in users.itertuples():
         place, turn = complex(user.x, user.y), np.exp(1j * user.heading)
-        shapes = _shapes(user.kind, user.track_id, time_s)
-        extent = on_picture(place + turn * shapes[0][0])
-        boxes.append([*extent.min(axis=0), *extent.max(axis=0)])
-        fill(place + 0.13 + 0.1j + 0.8 * turn * shapes[0][0], np.array([84, 80, 78]))
-        for outline, colour in shapes:
-            if len(colour):
-                fill(place + turn * outline, colour)
+        shadow = _slab(0, *CAR_M) if user.kind == "vehicle" else _oval(0, 0.5, 0.58)
+        fill(place + 0.13 + 0.1j + 0.8 * turn * shadow, (0, 0), np.array([84, 80, 78]))
+        solids = _solids(user.kind, user.track_id, time_s)
+        spots = np.vstack(
+            [fill(place + turn * one.outline, one.heights_m, one.colour) for one in solids]
+        )
+        boxes.append([*spots.min(axis=0), *spots.max(axis=0)])
     return np.reshape(boxes, (-1, 4))
 
 
@@ -108,7 +131,9 @@ def film(
     for number, time_s in enumerate(times_s):
         matrix = camera(time_s, size_of(ground), frame, zoom, turn)
         pixels = warped(ground, matrix, frame)
-        draw(pixels, paths.iloc[rows.get(number, [])], matrix @ from_metres, time_s)
+        draw(
+            pixels, paths.iloc[rows.get(number, [])], matrix @ from_metres, time_s, HEIGHT_M / zoom
+        )
         yield time_s, cv2.add(pixels, grain[number * 37 % 64 :][: frame[1]])
 
 
@@ -145,7 +170,9 @@ def write_labelled(
             kind=["vehicle"] + ["pedestrian"] * (len(places) - 1),
             heading=rng.uniform(0, 7, len(places)),
         )
-        boxes = draw(pixels, users, from_metres).clip(0, size[0]) / size[0]
+        off_centre_m = rng.uniform(0, 8) * np.exp(7j * rng.random())
+        boxes = draw(pixels, users, from_metres, off_centre_m=off_centre_m)
+        boxes = boxes.clip(0, size[0]) / size[0]
         rows = np.c_[
             users["kind"].map(KINDS.index), corners(boxes).mean(axis=1), boxes[:, 2:] - boxes[:, :2]
         ]

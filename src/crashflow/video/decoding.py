@@ -164,7 +164,7 @@ def write_video(
         for number, (time_s, pixels) in enumerate(frames):
             if number == 0:
                 stream.height, stream.width = pixels.shape[:2]
-            planes = cv2.cvtColor(pixels, cv2.COLOR_BGR2YUV_I420)
+            planes = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2YUV_I420), np.uint8)
             frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")
             frame.pts, frame.time_base = round(time_s / _CLOCK), _CLOCK
             container.mux(stream.encode(frame))

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from crashflow.config.video import TrackerSettings
 from crashflow.errors import InputError
 from crashflow.video.coverage import with_status
+from crashflow.video.lean import on_the_ground
 from crashflow.video.tracking import track_detections
 
 
@@ -17,8 +19,9 @@ def track_flight(
     crosswalks: Sequence[Sequence],
     settings: TrackerSettings,
     foot: bool = False,
+    camera_height_m: float | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the frames with their `status`, and the tracks through those that are used."""
+    """Return the frames with `status` and `lean`, and the tracks through those that are used."""
     frames = with_status(frames, crosswalks)
     used = frames[frames["status"] == "used"]
     if used.empty:
@@ -28,4 +31,7 @@ def track_flight(
             "`trim`, and that the video is of this site. If the light or the street has changed, "
             "give the recording its own `reference` and `crosswalks` with `crashflow calibrate`."
         )
-    return frames, track_detections(used, detections, settings, foot)
+    tracks, lean = track_detections(used, detections, settings, foot), np.zeros(len(used))
+    if not foot:
+        tracks, lean = on_the_ground(tracks, used, camera_height_m)
+    return frames.assign(lean=pd.Series(lean, used.index)), tracks

@@ -43,6 +43,7 @@ def _counts(flight: Tracked) -> dict[str, object]:
         "missing_s": flight.missing_s,
         **{f"{kind}s": kinds.get(kind, 0) for kind in KINDS},
         "bridged_share": tracks.loc[tracks["kind"] == "pedestrian", "interpolated"].mean(),
+        "lean_share": frames["lean"].median(),
         "device": " and ".join(sorted(frames["device"].str.upper().unique())),
     }
 

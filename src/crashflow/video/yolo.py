@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -127,7 +128,7 @@ class Detector:
         # Padded here, since ultralytics would resize a picture to fit the network's stride.
         padding = ((0, -height % STRIDE_PX), (0, -width % STRIDE_PX), (0, 0))
         padded = [np.pad(picture, padding, constant_values=114) for picture in pictures]
-        results = self.model.predict(
+        results: Any = self.model.predict(
             padded,
             imgsz=padded[0].shape[:2],
             conf=self.min_score,
@@ -140,6 +141,7 @@ class Detector:
             verbose=False,
         )
         # ultralytics sets its own number on the first call. The other half decode and steady.
-        torch.set_num_threads(max(self.threads // 2, 1))
+        # With one thread, PyTorch would take slower kernels, which also round differently.
+        torch.set_num_threads(max(self.threads // 2, 2))
         found = [result.boxes.data.float().cpu().numpy() for result in results]
         return [np.c_[rows[:, :5], self.kind_codes[rows[:, 5].astype(int)]] for rows in found]

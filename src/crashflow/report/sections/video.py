@@ -29,6 +29,7 @@ FLIGHTS = {
     "cyclists": "Cyclists",
     "vehicles": "Vehicles",
     "bridged_share": "Bridged",
+    "lean_share": "Lean removed",
     "device": "Detected on",
 }
 
@@ -112,8 +113,10 @@ def _site(results: Results, study: Study, name: str) -> Iterator[Block]:
         "Frames and tracks",
         results.read(f"sites/{name}/flights.parquet")[list(FLIGHTS)].rename(columns=FLIGHTS),
         "Road users are counted as tracks, so somebody who leaves and returns counts twice. "
-        "Bridged is the share of pedestrians' positions at which the detector missed them.",
-        {"Minutes used": ",.1f", "Bridged": ".1%"},
+        "Bridged is the share of pedestrians' positions at which the detector missed them. "
+        "From above, people lean outwards; lean removed is the share by which that would have "
+        "stretched distances and speeds.",
+        {"Minutes used": ",.1f", "Bridged": ".1%", "Lean removed": ".1%"},
     )
     yield Figure(
         f"video-{name}-timeline",
