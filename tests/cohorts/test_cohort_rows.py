@@ -204,3 +204,17 @@ def test_a_change_within_chance_is_no_headline(later, is_clear):
     )
     assert finding.headline == is_clear
     assert ("chance could explain" in finding.sentence) != is_clear
+
+
+@pytest.mark.parametrize("column", ["mode", "severity"])
+def test_a_year_that_does_not_say_who_was_hurt_is_not_a_year_without_casualties(column):
+    years = [year for year in range(2010, 2020) for _ in range(20)]
+    crashes = pd.DataFrame(
+        {"crsh_id": range(200), "year": years, "severity": "K", "mode": "cyclist"}
+    )
+    crashes.loc[crashes["year"] >= 2018, column] = "unknown"
+    coverage = pd.DataFrame({"table": "crashes", "year": range(2010, 2020)})
+    trends = yearly_trends(crashes, PERSONS.iloc[:0], coverage.assign(present=True, partial=False))
+    counts = trends.query("group == 'Walking or cycling'")["count"]
+    assert counts.tolist() == [20] * 8 + [pd.NA] * 2
+    assert not any(finding.headline for finding in trend_findings(trends))

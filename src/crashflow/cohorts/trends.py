@@ -4,25 +4,35 @@ import pandas as pd
 
 from crashflow.findings import Finding
 from crashflow.intervals import count_ratio_interval
+from crashflow.result_tables import typed
+from crashflow.vocabulary import UNKNOWN
 
 WINDOW_YEARS = 5
 EVERYONE, NON_MOTORISED = "All road users", "Walking or cycling"
 OUTCOMES = {"K": "deaths", "A": "serious injuries"}
+CRASH_OUTCOMES = {"K": "fatal crashes", "A": "serious-injury crashes"}
+LEAST_KNOWN = {"mode": 0.9, "severity": 0.5}
+"""Of the best year's share. An unknown severity is mostly that of somebody unhurt."""
 COLUMNS = {
     "group": "str", "severity": "str", "unit": "str", "year": "int64", "count": "Int64",
     "partial": "bool", "rolling_mean": "float64",
 }  # fmt: skip
 
 
-def _casualties(
+def _counted(
     crashes: pd.DataFrame, persons: pd.DataFrame, years: pd.DataFrame
 ) -> tuple[pd.DataFrame, str]:
     """Return year, severity and mode of each person, or of each crash if some years list none."""
     if len(persons) and years["has_persons"].all():
-        hurt = persons[persons["severity"].isin(list(OUTCOMES))].rename(columns={"role": "mode"})
-        severe = crashes[crashes["crsh_id"].isin(hurt["crsh_id"])]
-        return hurt.merge(severe[["crsh_id", "year"]], on="crsh_id", validate="m:1"), "people"
+        people = persons.rename(columns={"role": "mode"})
+        return people.merge(crashes[["crsh_id", "year"]], on="crsh_id"), "people"
     return crashes, "crashes"
+
+
+def _recorded(rows: pd.DataFrame, column: str, years: pd.Index) -> pd.Series:
+    """Flag the years that say `column` about as often as the best does."""
+    known = (rows[column].notna() & (rows[column] != UNKNOWN)).groupby(rows["year"]).mean()
+    return (known >= LEAST_KNOWN[column] * known.max()).reindex(years, fill_value=True)
 
 
 def yearly_trends(
@@ -32,22 +42,30 @@ def yearly_trends(
     present = coverage[coverage["present"]]
     years = present[present["table"] == "crashes"].set_index("year")[["partial"]]
     years["has_persons"] = years.index.isin(present.loc[present["table"] == "persons", "year"])
-    rows, unit = _casualties(crashes, persons, years)
-    series = [pd.DataFrame(columns=list(COLUMNS))]
-    groups = {EVERYONE: rows, NON_MOTORISED: rows[rows["mode"].isin(["pedestrian", "cyclist"])]}
-    for group, members in groups.items():
+    rows, unit = _counted(crashes, persons, years)
+    has_severity, has_mode = (_recorded(rows, name, years.index) for name in ("severity", "mode"))
+    rows = rows[rows["severity"].isin(list(OUTCOMES))]
+    groups = {
+        EVERYONE: (rows, has_severity),
+        NON_MOTORISED: (
+            rows[rows["mode"].isin(["pedestrian", "cyclist"])],
+            has_severity & has_mode,
+        ),
+    }
+    series = [typed(COLUMNS)]
+    for group, (members, recorded) in groups.items():
         for severity in OUTCOMES:
             counts = members.loc[members["severity"] == severity, "year"].value_counts()
             if counts.empty or years.empty:
                 continue
-            counts = counts.reindex(years.index, fill_value=0)
+            counts = counts.reindex(years.index, fill_value=0).where(recorded)
             calendar = range(years.index.min(), years.index.max() + 1)
             rolling = counts[~years["partial"]].reindex(calendar).rolling(WINDOW_YEARS).mean()
             table = years.assign(
                 group=group, severity=severity, unit=unit, count=counts, rolling_mean=rolling
             )
-            series.append(table.reset_index(names="year")[list(COLUMNS)])
-    return pd.concat(series, ignore_index=True).astype(COLUMNS)
+            series.append(typed(COLUMNS, table.reset_index(names="year")))
+    return pd.concat(series, ignore_index=True)
 
 
 def trend_findings(trends: pd.DataFrame) -> list[Finding]:
@@ -64,11 +82,7 @@ def trend_findings(trends: pd.DataFrame) -> list[Finding]:
             continue
         low, high = count_ratio_interval(round(now * WINDOW_YEARS), round(before * WINDOW_YEARS))
         clear = low > 1 or high < 1
-        what = (
-            OUTCOMES[severity]
-            if unit == "people"
-            else f"crashes whose worst outcome was {OUTCOMES[severity]}"
-        )
+        what = (OUTCOMES if unit == "people" else CRASH_OUTCOMES)[severity]
         change = f"{now / before - 1:+.0%}" + ("" if clear else ", which chance could explain")
         findings.append(
             Finding(

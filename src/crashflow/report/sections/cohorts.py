@@ -34,6 +34,8 @@ def _trend_section(results: Results) -> list[Section]:
         f"Bars count {unit}; a pale bar is part of a year. The line is the mean of the five "
         "whole years up to each."
     )
+    if trends["count"].isna().any():
+        caption += " Years whose records seldom say who was hurt, or how badly, are left blank."
     columns = {
         "group": "Group", "outcome": "Outcome", "year": "Year", "count": readable(unit),
         "rolling_mean": "Five-year mean", "partial": "Part of a year",
