@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 
@@ -17,6 +18,9 @@ min_version("9.0")
 # Snakemake puts this path into shell commands unquoted.
 if " " in sys.executable:
     sys.executable = f'"{sys.executable}"'
+
+# For `--sdm conda`. The pins are complete, and one package asks for a second, clashing OpenCV.
+os.environ.update(PIP_NO_DEPS="1")
 
 # What the branches hand to the report: their results, and the user's files that they read.
 REPORT_INPUTS = []

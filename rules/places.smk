@@ -1,4 +1,4 @@
-from crashflow.records.sources import find_files
+from crashflow.input_files import content_hashes, find_files
 
 
 include: "inputs/places.smk"
@@ -22,6 +22,8 @@ if study.crashes and study.hotspots.enabled:
             ),
         log:
             "results/logs/find_hotspots.log",
+        # With the forecast, this is the longest chain of jobs.
+        priority: 1
         conda:
             "../envs/base.yaml"
         threads: 1
@@ -31,7 +33,7 @@ if study.crashes and study.hotspots.enabled:
         params:
             settings=as_json(study.hotspots),
             placeholders=as_json(study.placeholders),
-            content=content_hashes(study.countermeasures_path()),
+            content=content_hashes([study.countermeasures_path()]),
             code=code_hash("find_hotspots"),
         script:
             "../scripts/find_hotspots.py"
@@ -57,6 +59,7 @@ if HOTSPOT_RESULTS and study.risk.enabled:
             ),
         log:
             "results/logs/forecast_risk.log",
+        priority: 1
         conda:
             "../envs/base.yaml"
         threads: 4 if study.risk.paper_baseline else 1
@@ -69,7 +72,7 @@ if HOTSPOT_RESULTS and study.risk.enabled:
             placeholders=as_json(study.placeholders),
             context=as_json(RECORD_KEYS, exclude={"traffic"}),
             seed=study.seed,
-            content=content_hashes(*WEATHER_FILES, *study.risk.weather_files()),
+            content=content_hashes([*WEATHER_FILES, *study.risk.weather_files()]),
             code=code_hash("forecast_risk"),
         script:
             "../scripts/forecast_risk.py"
@@ -113,7 +116,7 @@ if study.screening.roads and study.screening.enabled:
             settings=as_json(study.screening, exclude={"credit"}),
             placeholders=as_json(study.placeholders),
             seed=study.seed,
-            content=[content_hashes(*paths) for paths in SCREENING_FILES.values()],
+            content=[content_hashes(paths) for paths in SCREENING_FILES.values()],
             code=code_hash("screen_network"),
         script:
             "../scripts/screen_network.py"

@@ -1,5 +1,6 @@
 from crashflow.config.layouts import load_layout, with_layout_defaults
-from crashflow.records.sources import content_hashes, declarable, find_files, find_sources
+from crashflow.input_files import content_hashes, declarable, find_files
+from crashflow.records.sources import find_sources
 
 RECORD_RESULTS = []
 # For other branches that join the context: its settings, and the files that those name.
@@ -22,7 +23,8 @@ if study.crashes:
         name="files ignored reasons values levels jumps positions context drivers".split(),
     )
     REPORT_INPUTS += RECORD_RESULTS
-    HASHES = content_hashes([one.path for one in CRASH_FILES.values()] + MERGE_FILES)
+    RECORD_FILES = [one.path for one in CRASH_FILES.values()] + MERGE_FILES
+    HASHES = dict(zip(RECORD_FILES, content_hashes(RECORD_FILES)))
     SOURCE_FILES += HASHES
 
     rule ingest_file:

@@ -36,7 +36,7 @@ rule report:
         "results/logs/report.log",
     conda:
         "../envs/base.yaml"
-    threads: 1
+    threads: 4
     resources:
         mem_mb=memory_mb(2500, per_input_mb=5),
         runtime=runtime_min(20, per_input_gb=10),

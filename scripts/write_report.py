@@ -12,4 +12,5 @@ with logged(snakemake.log[0]):
         page=Path(snakemake.output.page),
         workbook=Path(snakemake.output.workbook),
         figures=Path(snakemake.output.figures),
+        threads=snakemake.threads,
     )

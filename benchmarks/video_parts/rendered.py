@@ -77,6 +77,7 @@ def run(folder):
     for name in FLIGHTS:
         pairs = compare(found[found["recording"] == name], pd.read_csv(study / f"{name}.csv"))
         print(f"{name}: {rms_m(pairs):.3f} m RMS; {pairs['matched'].mean():.2%} on a true person")
+    print("lean removed:", read("sites/filmed/flights")["lean_share"].round(4).tolist())
     for site in config["sites"]:
         speeds = read(f"sites/{site}/crossings")["speed_mps"]
         print(f"{site}: {len(speeds)} crossings, mean speed {speeds.mean():.3f} m/s")

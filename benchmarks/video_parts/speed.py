@@ -31,6 +31,14 @@ CORES = os.cpu_count()
 SAME_SCALE_PX = 1536
 """The size at which the peer sees people as large as crashflow does."""
 FOUND_WITHIN_M = 0.25
+PEER_PROGRAM = f"""
+import sys, torch
+from crashflow.video.yolo import YOLO  # ultralytics' own, kept off the network
+for _ in YOLO("weights.pt").track(
+    sys.argv[1], stream=True, imgsz={SAME_SCALE_PX}, tracker="bytetrack.yaml", verbose=False
+):
+    torch.set_num_threads({CORES})
+"""
 
 
 def repeated(source, target, times):
@@ -132,10 +140,12 @@ def run(folder):
     for video in ("short", "long"):
         shutil.rmtree(write_study(study, config(video)) / "results", ignore_errors=True)
         command = [Path(sys.executable).parent / "snakemake", "tracks", "--cores", CORES]
-        measured = run_measured(command, study)
+        own = run_measured(command, study)
         count = 3 * pd.read_parquet(study / "results/sites/site/flights.parquet")["frames"][0]
-        print(
-            f"snakemake tracks, {count} frames: {measured.seconds:.1f} s, "
-            f"{count / measured.seconds:.1f} frames/s, {measured.peak_gb:.2f} GB",
-            flush=True,
-        )
+        theirs = run_measured([sys.executable, "-c", PEER_PROGRAM, f"{video}.mp4"], study)
+        for name, measured in (("snakemake tracks", own), ("track() in a program", theirs)):
+            print(
+                f"{name}, {count} frames: {measured.seconds:.1f} s, "
+                f"{count / measured.seconds:.1f} frames/s, {measured.peak_gb:.2f} GB",
+                flush=True,
+            )

@@ -1,5 +1,4 @@
 from crashflow.errors import suggest
-from crashflow.records.sources import content_hash
 
 
 def place_tables(branch, names):
@@ -12,10 +11,6 @@ def record_tables(*names):
 
 def as_json(settings, **options):
     return lambda wildcards: settings.model_dump_json(**options)
-
-
-def content_hashes(*paths):
-    return [content_hash(str(path)) for path in paths]
 
 
 def hotspot_cohort(name):

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-Columns = Mapping[str, str]
+Columns = Mapping[str, Any]
 """Each column's type."""
 
 

@@ -53,7 +53,7 @@ VARIABLES = {
         },
     ),
     "weekend": _variable(
-        "Day of the week", {"weekday": "Monday to Thursday", "weekend": "Friday to Sunday"}
+        "Part of the week", {"weekday": "Monday to Thursday", "weekend": "Friday to Sunday"}
     ),
     "season": _variable(
         "Season", {"spring": "Spring", "summer": "Summer", "autumn": "Autumn", "winter": "Winter"}

@@ -58,7 +58,7 @@ def test_too_little_data_gives_typed_empty_tables_and_a_reason(study):
     assert empty.empty
     assert empty.dtypes.to_dict() == full.dtypes.to_dict()
     assert not pd.read_parquet(cohorts / "tiny/patterns/findings.parquet")["found"].any()
-    assert "no target that varies" in (study / "results/report.html").read_text()
+    assert "need a target that varies" in (study / "results/report.html").read_text()
 
 
 def test_the_users_text_stays_text_in_the_workbook(study):

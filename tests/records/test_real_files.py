@@ -90,6 +90,7 @@ def test_fars_national(tmp_path):
     assert by_year(crashes[crashes["latitude"].isna()]) == [355, 160, 207, 268]
     assert by_year(crashes[crashes["hour"].isna()]) == [221, 222, 249, 313]
     assert records["values"].empty
+    assert records["findings"].query("headline")["sentence"].str.contains("was fatal").any()
 
 
 def test_fars_puerto_rico(tmp_path):

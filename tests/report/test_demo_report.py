@@ -6,6 +6,8 @@ from support import snakemake
 
 pytestmark = pytest.mark.xdist_group("demo")
 
+A4_TEXT_WIDTH_PX = round((210 - 2 * 16) / 25.4 * 96)
+
 
 def test_the_page_draws_sorts_and_filters_offline(demo_study):
     with opened(demo_study / "results/report.html") as page:
@@ -27,6 +29,15 @@ def test_the_page_draws_sorts_and_filters_offline(demo_study):
         assert counts == sorted(counts)
         table.get_by_role("searchbox").fill("season")
         assert table.locator("tbody tr:visible").count() == 4
+
+
+def test_the_page_prints_without_cutting_anything_off(demo_study):
+    with opened(demo_study / "results/report.html") as page:
+        page.emulate_media(media="print")
+        page.set_viewport_size({"width": A4_TEXT_WIDTH_PX, "height": 1000})
+        assert page.evaluate("document.documentElement.scrollWidth") <= A4_TEXT_WIDTH_PX
+        assert page.locator("nav").is_hidden()
+        assert page.locator("#screening-map svg").is_visible()
 
 
 def test_the_workbook_holds_every_rule_as_numbers(demo_study):

@@ -69,7 +69,7 @@ def cohort_findings(
             f"{size}. Of {among}, {severe.sum():,} ({severe.mean():.1%}) {outcome}.",
             f"{name}-descriptives",
             severe.sum(),
-            f"95% interval {_severe_share(severe.sum(), len(known))}",
+            "" if severe.all() else f"95% interval {_severe_share(severe.sum(), len(known))}",
             headline=True,
         )
     ]

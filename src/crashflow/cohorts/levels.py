@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from crashflow.records.codes import plain_code
+from crashflow.tables.codes import plain_code
 from crashflow.vocabulary import UNKNOWN, VARIABLES
 
 

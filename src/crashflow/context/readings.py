@@ -11,7 +11,7 @@ from crashflow.config.records import SeriesSettings
 from crashflow.context.times import to_utc
 from crashflow.coordinates import to_degrees
 from crashflow.errors import InputError
-from crashflow.records.sources import find_files
+from crashflow.input_files import find_files
 from crashflow.tables import parse_dates, parse_numbers, read_headers, read_table
 from crashflow.tables.clock import read_clock
 from crashflow.tables.frames import require_columns

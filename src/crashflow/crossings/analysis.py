@@ -15,7 +15,8 @@ from crashflow.crossings.clustering import STRAY, cluster_paths
 from crashflow.crossings.crosswalk import Crosswalk
 from crashflow.crossings.passages import DIRECTIONS, PATH_POINTS, find_crossings, midpoints
 from crashflow.crossings.sentences import crossing_findings
-from crashflow.crossings.storage import typed, with_coordinates
+from crashflow.crossings.storage import with_coordinates
+from crashflow.result_tables import typed
 
 CURVE_POINTS = 100
 
@@ -84,25 +85,29 @@ def study_crossings(
         ),
         "set_aside": _set_aside(road_users, reasons),
         "clustering": typed(
+            {
+                **group_types,
+                "crossings": int,
+                "clustered": bool,
+                "clusters": int,
+                "strays": int,
+                "eps_m": float,
+                "min_points": "Int64",
+            },
             clustering,
-            **group_types,
-            crossings=int,
-            clustered=bool,
-            clusters=int,
-            strays=int,
-            eps_m=float,
-            min_points="Int64",
         ),
-        "k_distances": typed(k_distances, **group_types, share=float, distance_m=float),
+        "k_distances": typed({**group_types, "share": float, "distance_m": float}, k_distances),
         "bands": with_coordinates(
             typed(
+                {
+                    **group_types,
+                    "cluster": int,
+                    "line": "str",
+                    "progress": float,
+                    "across_m": float,
+                    "position": complex,
+                },
                 bands,
-                **group_types,
-                cluster=int,
-                line="str",
-                progress=float,
-                across_m=float,
-                position=complex,
             )
         ),
         "outside": outside_cells(crosswalks, midpoints(site_paths)),
@@ -111,9 +116,9 @@ def study_crossings(
         "histograms": statistics.histograms(crossings),
         "by_recording": statistics.by_recording(crossings, recordings),
         "agreement": statistics.agreement(crossings),
-        "advice": typed(advice, **ADVICE_TYPES),
-        "markings": with_coordinates(typed(outlines, crosswalk="str", position=complex)),
-        "measures": typed(measures, **MEASURE_TYPES),
+        "advice": typed(ADVICE_TYPES, advice),
+        "markings": with_coordinates(typed({"crosswalk": "str", "position": complex}, outlines)),
+        "measures": typed(MEASURE_TYPES, measures),
     }
     return CrossingStudy(**tables, findings=crossing_findings(site, tables, settings))
 

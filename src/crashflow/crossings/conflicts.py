@@ -14,8 +14,9 @@ from crashflow.config.sites import ConflictSettings
 from crashflow.crossings.crosswalk import Crosswalk
 from crashflow.crossings.runs import ranges, run_starts, velocities
 from crashflow.crossings.sentences import counted, exhibit_name
-from crashflow.crossings.storage import TrackIndex, typed, with_coordinates
+from crashflow.crossings.storage import TrackIndex, with_coordinates
 from crashflow.findings import Finding, findings_table
+from crashflow.result_tables import typed
 
 TICK_S = 0.04
 MOVING_MPS = 0.5
@@ -106,16 +107,18 @@ def find_conflicts(
             for row in _encounters(vehicle, complex(*size) / 2, people, settings.within_s):
                 rows.append({"recording": recording, "vehicle_id": vehicle_id, **row})
     conflicts = typed(
+        {
+            "recording": "str",
+            "track_id": int,
+            "vehicle_id": int,
+            "time_s": float,
+            "pet_s": float,
+            "first": "str",
+            "ttc_s": float,
+            "vehicle_speed_mps": float,
+            "position": complex,
+        },
         rows,
-        recording="str",
-        track_id=int,
-        vehicle_id=int,
-        time_s=float,
-        pet_s=float,
-        first="str",
-        ttc_s=float,
-        vehicle_speed_mps=float,
-        position=complex,
     )
     least_s = conflicts[["pet_s", "ttc_s"]].min(axis=1)
     conflicts = conflicts.assign(

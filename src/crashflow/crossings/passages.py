@@ -11,7 +11,8 @@ import pandas as pd
 from crashflow.config.sites import CrossingSettings
 from crashflow.crossings.crosswalk import Crosswalk
 from crashflow.crossings.distance import resample
-from crashflow.crossings.storage import TrackIndex, typed
+from crashflow.crossings.storage import TrackIndex
+from crashflow.result_tables import typed
 
 DIRECTIONS = ["a_to_b", "b_to_a"]
 STYLES = ["conservative", "ordinary", "adventurous"]
@@ -97,12 +98,14 @@ def find_crossings(
             reasons[track_id] = "too_fast" if chosen else "too_far"
 
     crossings = typed(
+        {
+            "recording": pd.CategoricalDtype(recordings["recording"]),
+            "track_id": int,
+            "crosswalk": pd.CategoricalDtype([crosswalk.name for crosswalk in crosswalks]),
+            "direction": pd.CategoricalDtype(DIRECTIONS),
+            **dict.fromkeys(_MEASURES, float),
+        },
         rows,
-        recording=pd.CategoricalDtype(recordings["recording"]),
-        track_id=int,
-        crosswalk=pd.CategoricalDtype([crosswalk.name for crosswalk in crosswalks]),
-        direction=pd.CategoricalDtype(DIRECTIONS),
-        **dict.fromkeys(_MEASURES, float),
     )
     crossings.insert(0, "crossing_id", np.arange(1, len(crossings) + 1))
     limits = [-np.inf, settings.conservative_m, settings.ordinary_m, np.inf]

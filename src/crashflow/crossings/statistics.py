@@ -9,7 +9,7 @@ from scipy import stats
 from statsmodels.stats.diagnostic import lilliefors
 
 from crashflow.crossings.passages import STYLES
-from crashflow.crossings.storage import typed
+from crashflow.result_tables import typed
 
 MEASURES = ("speed_mps", "offset_m")
 SLOW_QUANTILE = 0.15
@@ -57,12 +57,14 @@ def summarise(crossings: pd.DataFrame) -> pd.DataFrame:
     described = [f"{s}_{m}" for m in MEASURES for s in ("mean", "std", "min", "median", "max")]
     others = ["slow_speed_mps", "slow_speed_low_mps", "slow_speed_high_mps", "side_m"]
     return typed(
+        {
+            "level": "str",
+            **_GROUP_TYPES,
+            "crossings": int,
+            **dict.fromkeys([*described, *others, "coverage_before", "coverage_after"], float),
+            **dict.fromkeys(STYLES, int),
+        },
         rows,
-        level="str",
-        **_GROUP_TYPES,
-        crossings=int,
-        **dict.fromkeys([*described, *others, "coverage_before", "coverage_after"], float),
-        **dict.fromkeys(STYLES, int),
     )
 
 
@@ -88,7 +90,10 @@ def compare_clusters(crossings: pd.DataFrame) -> pd.DataFrame:
                     rows.append(keys | test | {"cluster": cluster, "measure": measure})
             if len(samples) > 1:
                 rows.append(keys | _rank_test(list(samples.values())) | {"measure": measure})
-    return typed(rows, **_GROUP_TYPES, measure="str", test="str", statistic=float, p_value=float)
+    return typed(
+        {**_GROUP_TYPES, "measure": "str", "test": "str", "statistic": float, "p_value": float},
+        rows,
+    )
 
 
 def by_recording(crossings: pd.DataFrame, recordings: pd.DataFrame) -> pd.DataFrame:
@@ -117,15 +122,17 @@ def agreement(crossings: pd.DataFrame) -> pd.DataFrame:
             found = {"recordings": len(groups), "medians_apart": apart, "agree": not differ}
             rows.append(keys | test | found | {"measure": measure})
     return typed(
+        {
+            "crosswalk": "str",
+            "measure": "str",
+            "recordings": int,
+            "medians_apart": float,
+            "test": "str",
+            "statistic": float,
+            "p_value": float,
+            "agree": bool,
+        },
         rows,
-        crosswalk="str",
-        measure="str",
-        recordings=int,
-        medians_apart=float,
-        test="str",
-        statistic=float,
-        p_value=float,
-        agree=bool,
     )
 
 
@@ -143,5 +150,13 @@ def histograms(crossings: pd.DataFrame) -> pd.DataFrame:
         for number, count in (group[measure] // step).value_counts().sort_index().items()
     ]
     return typed(
-        rows, crosswalk="str", direction="str", measure="str", low=float, high=float, crossings=int
+        {
+            "crosswalk": "str",
+            "direction": "str",
+            "measure": "str",
+            "low": float,
+            "high": float,
+            "crossings": int,
+        },
+        rows,
     )

@@ -1,7 +1,6 @@
 """Positions as result files hold them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,8 +41,3 @@ def corners_table(crosswalks: Sequence[Crosswalk]) -> pd.DataFrame:
 def crosswalks_from(corners: pd.DataFrame) -> list[Crosswalk]:
     groups = corners.groupby("crosswalk", sort=False)
     return [Crosswalk(name, positions(rows)) for name, rows in groups]
-
-
-def typed(rows: list[dict[str, Any]], **types: Any) -> pd.DataFrame:
-    """Return a table that has these columns and types even when it has no rows."""
-    return pd.DataFrame(rows, columns=list(types)).astype(types)

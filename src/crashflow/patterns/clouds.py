@@ -10,6 +10,7 @@ from scipy.special import stdtr
 
 from crashflow.patterns.mca import Mca
 from crashflow.patterns.significance import fisher_greater
+from crashflow.result_tables import typed
 from crashflow.vocabulary import UNKNOWN
 
 WIDEST_ANGLE_DEG = 60
@@ -42,7 +43,7 @@ def _groups(loadings: np.ndarray, burt: np.ndarray, rows: int) -> list[np.ndarra
 
 
 def no_clouds() -> pd.DataFrame:
-    return pd.DataFrame(columns=list(CLOUD_COLUMNS)).astype(CLOUD_COLUMNS)
+    return typed(CLOUD_COLUMNS)
 
 
 def find_clouds(mca: Mca, rows: pd.DataFrame) -> pd.DataFrame:

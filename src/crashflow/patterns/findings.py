@@ -12,6 +12,7 @@ from crashflow.countermeasures import candidates
 from crashflow.findings import Finding
 from crashflow.labels import Labels
 from crashflow.phrases import phrase, phrases, predicate
+from crashflow.quantities import percent
 
 RULES_PER_SCENARIO = 3
 CLOUDS_PER_SUBSET = 3
@@ -69,8 +70,9 @@ def _rule_finding(rule: Any, base_share: float, wording: Wording, headline: bool
         basis.append(f"holds in {rule.years_held} of {rule.years_tested} years")
     return Finding(
         f"Of the {rule.matching:,} {wording.noun} {phrases(rule.antecedent, labels)}, "
-        f"{rule.count:,} ({rule.confidence:.0%}) {predicate(rule.consequent, labels)}. That is "
-        f"{rule.lift:.2f} times the {base_share:.0%} among all {wording.noun} in the study.",
+        f"{rule.count:,} ({percent(rule.confidence)}) {predicate(rule.consequent, labels)}. "
+        "That is "
+        f"{rule.lift:.2f} times the {percent(base_share)} among all {wording.noun} in the study.",
         f"{wording.cohort}-rules-{rule.scenario}",
         rule.count,
         " · ".join([*basis, "describes crashes, not risk per trip"]),
@@ -91,7 +93,10 @@ def _distinct(rules: pd.DataFrame) -> list[Any]:
 
 def rule_findings(rules: pd.DataFrame, scenarios: pd.DataFrame, wording: Wording) -> list[Finding]:
     if scenarios.empty:
-        reason = "No rules were searched, as there is no target that varies. Set `patterns.target`."
+        reason = (
+            "No rules were searched, as they need a target that varies and one more variable. "
+            "Set `patterns.target`, or list more `variables`."
+        )
         return [Finding(reason, f"{wording.cohort}-patterns", found=False, headline=True)]
     firm = rules[rules["finding"] & rules["top"]]
     leading = firm.drop_duplicates("scenario").nlargest(HEADLINE_SCENARIOS, "lift_low")["rule_id"]

@@ -9,7 +9,8 @@ from crashflow.cohorts.levels import categorical_view
 from crashflow.config.patterns import RuleSettings
 from crashflow.patterns.inputs import PatternRows
 from crashflow.patterns.items import Items
-from crashflow.patterns.rules import SCENARIO_COLUMNS, mine_rules, no_rules, plan_scenarios
+from crashflow.patterns.rules import RULE_COLUMNS, SCENARIO_COLUMNS, mine_rules, plan_scenarios
+from crashflow.result_tables import typed
 
 LEAST_MATCHING_IN_A_YEAR = 5
 YEAR_COLUMNS = {
@@ -35,7 +36,7 @@ def rules_by_year(rows: pd.DataFrame, years: pd.Series, rules: pd.DataFrame) -> 
         variable, level = item.split("=", 1)
         return (rows[variable] == level).to_numpy()
 
-    tables = [pd.DataFrame(columns=list(YEAR_COLUMNS))]
+    tables = [typed(YEAR_COLUMNS)]
     for rule in rules.itertuples():
         matching, hit = (
             np.all([has(item) for item in rule.antecedent], axis=0),
@@ -48,20 +49,19 @@ def rules_by_year(rows: pd.DataFrame, years: pd.Series, rules: pd.DataFrame) -> 
         sums = sums[(sums["matching"] >= LEAST_MATCHING_IN_A_YEAR) & (sums["hits"] > 0)]
         lift = sums["count"] / sums["matching"] / (sums["hits"] / sums["rows"])
         tables.append(sums.assign(rule_id=rule.rule_id, lift=lift).reset_index(names="year"))
-    return pd.concat(tables, ignore_index=True)[list(YEAR_COLUMNS)].astype(YEAR_COLUMNS)
+    return typed(YEAR_COLUMNS, pd.concat(tables))
+
+
+def item_frequencies(rows: pd.DataFrame) -> pd.DataFrame:
+    items = Items.of(rows)
+    return items.table.assign(count=items.indicator.sum(axis=1), share=items.indicator.mean(axis=1))
 
 
 def study_rules(cohort: PatternRows, settings: RuleSettings, rejected: frozenset[str]) -> RuleStudy:
     rows = categorical_view(cohort.table)
-    items = Items.of(rows.drop(columns=list(rejected)))
-    frequencies = items.table.assign(
-        count=items.indicator.sum(axis=1), share=items.indicator.mean(axis=1)
-    )
-    rules, scenarios = (
-        no_rules(),
-        pd.DataFrame(columns=list(SCENARIO_COLUMNS)).astype(SCENARIO_COLUMNS),
-    )
-    if cohort.target:
+    frequencies = item_frequencies(rows.drop(columns=list(rejected)))
+    rules, scenarios = typed(RULE_COLUMNS), typed(SCENARIO_COLUMNS)
+    if cohort.target and cohort.predictors:
         settings = settings.model_copy(update={"target": cohort.target})
         scenarios = plan_scenarios(rows[cohort.target], settings)
         rules = mine_rules(rows, settings, rejected, cohort.crash_ids)

@@ -15,10 +15,12 @@ from crashflow.patterns.items import Items, count_rows, pack
 from crashflow.patterns.itemsets import find_itemsets, frequent_itemsets
 from crashflow.patterns.significance import (
     candidates_by_size,
+    first_of_each_crash,
     fisher_greater,
     lift_margin,
     q_values,
 )
+from crashflow.result_tables import typed
 from crashflow.vocabulary import UNKNOWN
 
 AUTOMATIC_SHARE_OF_LEVEL = 0.05
@@ -76,7 +78,7 @@ def plan_scenarios(target: pd.Series, settings: RuleSettings) -> pd.DataFrame:
         (letter, level, *_scenario(counts.get(level, 0), len(target), given, settings.min_lift))
         for letter, (level, given) in zip(ascii_uppercase, wanted.items(), strict=False)
     ]
-    return pd.DataFrame(planned, columns=list(SCENARIO_COLUMNS)).astype(SCENARIO_COLUMNS)
+    return typed(SCENARIO_COLUMNS, planned)
 
 
 @dataclass(frozen=True)
@@ -155,10 +157,6 @@ def _mine_scenario(
     return found
 
 
-def no_rules() -> pd.DataFrame:
-    return pd.DataFrame(columns=list(RULE_COLUMNS)).astype(RULE_COLUMNS)
-
-
 def mine_rules(
     rows: pd.DataFrame,
     settings: RuleSettings,
@@ -175,11 +173,7 @@ def mine_rules(
     scenarios = plan_scenarios(target, settings)
     items = Items.of(rows.drop(columns=list(dropped)))
     bits = pack(items.indicator)
-    counted = (
-        np.ones(len(rows), bool)
-        if crash_ids is None
-        else ~(crash_ids.duplicated() & crash_ids.notna()).to_numpy()
-    )
+    counted = np.ones(len(rows), bool) if crash_ids is None else first_of_each_crash(crash_ids)
     counted_bits = bits & pack(counted)
     parts = []
     for _, scenario in scenarios.iterrows():
@@ -189,7 +183,7 @@ def mine_rules(
         )
         parts += _mine_scenario(items, bits, is_hit, sample, scenario, settings)
     if not parts:
-        return no_rules()
+        return typed(RULE_COLUMNS)
 
     rules = pd.DataFrame(
         {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
@@ -209,4 +203,4 @@ def mine_rules(
     rules["rule_id"] = rules["scenario"].astype("str") + rank.astype("str")
     rules["consequent"] = f"{settings.target}=" + rules["level"].astype("str")
     rules["top"] = (rank <= settings.top) & ~rules["redundant"]
-    return rules[list(RULE_COLUMNS)].astype(RULE_COLUMNS)
+    return typed(RULE_COLUMNS, rules)

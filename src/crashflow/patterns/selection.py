@@ -13,6 +13,7 @@ from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier
 
 from crashflow.cohorts.levels import categorical_view
+from crashflow.patterns.significance import first_of_each_crash
 
 ROUNDS = 15
 ALPHA = 0.01
@@ -90,8 +91,7 @@ def _independent_rows(
     """Keep one row of each crash, or a tree would learn a crash and be tested on its other rows."""
     order = np.random.default_rng(seed).permutation(len(rows))
     if crash_ids is not None:
-        shuffled = crash_ids.iloc[order]
-        order = order[~(shuffled.duplicated() & shuffled.notna())]
+        order = order[first_of_each_crash(crash_ids.iloc[order])]
     return rows.iloc[order].groupby(target).head(MOST_ROWS_PER_LEVEL)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 from scipy.special import gammaln
 
 from crashflow.intervals import Z_95
@@ -72,3 +73,8 @@ def lift_margin(hits: np.ndarray, rows: np.ndarray, all_hits: int, all_rows: int
     a, n, h, total = hits + 0.5, rows + 1.0, all_hits + 1.0, all_rows + 2.0
     variance = 1 / a - 1 / n - 1 / h - 1 / total + 2 * a / (n * h)
     return np.exp(Z_95 * np.sqrt(variance))
+
+
+def first_of_each_crash(crash_ids: pd.Series) -> np.ndarray:
+    """Flag one row of each crash, since its people are alike. A row without an id stands alone."""
+    return ~(crash_ids.duplicated() & crash_ids.notna()).to_numpy()

@@ -40,7 +40,14 @@ def _tree(points: np.ndarray) -> KDTree:
 
 def _cells(points: np.ndarray, side_m: float) -> tuple[np.ndarray, np.ndarray]:
     """Return each point's cell of a grid, and one point of each cell. Order plays no part."""
-    cell = pd.DataFrame(points // side_m).groupby(list(range(points.shape[1]))).ngroup().to_numpy()
+    cell = np.zeros(len(points), np.int64)
+    for axis in points.T:
+        step = np.floor(axis / side_m).astype(np.int64)
+        step -= step.min()
+        if float(cell.max() + 1) * float(step.max() + 1) >= 2**63:
+            cell, step = (pd.factorize(numbers, sort=True)[0] for numbers in (cell, step))
+        cell = cell * (step.max() + 1) + step
+    cell = pd.factorize(cell, sort=True)[0]
     member = np.empty(cell.max() + 1, int)
     member[cell] = np.arange(len(cell))
     return cell, member
@@ -171,7 +178,8 @@ def _along_axes(points: np.ndarray) -> np.ndarray:
 
 
 def renumbered(labels: np.ndarray) -> np.ndarray:
-    return np.unique(np.append(labels, NOISE), return_inverse=True)[1][:-1] - 1
+    in_use = np.bincount(labels + 1, minlength=1)[1:] > 0
+    return np.append(in_use.cumsum() - 1, NOISE)[labels]
 
 
 def cut_to_size(points: np.ndarray, labels: np.ndarray, widest_m: float, least: int) -> np.ndarray:

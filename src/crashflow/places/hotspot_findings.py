@@ -7,7 +7,8 @@ import pandas as pd
 from crashflow.findings import Finding
 from crashflow.places.outlines import WIDEST_M
 from crashflow.places.positions import Located
-from crashflow.places.wording import counted, set_aside_finding
+from crashflow.places.wording import set_aside_finding
+from crashflow.quantities import counted, percent
 
 MOST_QUERIED = 30
 FADED_SHARE = 0.5
@@ -40,7 +41,7 @@ def _found(table: pd.DataFrame, summary: dict[str, Any], backtest: pd.DataFrame)
         ),
         Finding(
             f"{inside:,} of the {summary['crashes']:,} located crashes "
-            f"({inside / summary['crashes']:.1%}) lie in {counted(len(table), 'hotspot')} "
+            f"({percent(inside / summary['crashes'], 1)}) lie in {counted(len(table), 'hotspot')} "
             f"covering {table['area_m2'].sum() / 1e6:,.2f} km².",
             "hotspots-map",
             inside,
@@ -51,9 +52,11 @@ def _found(table: pd.DataFrame, summary: dict[str, Any], backtest: pd.DataFrame)
 def _back_test(backtest: pd.DataFrame, test_from: int) -> Finding:
     ours, grid = backtest.iloc[0], backtest.loc[backtest["caught"][1:].idxmax()]
     return Finding(
-        f"Hotspots found before {test_from} held {ours['held_before']:.1%} of the crashes then, "
-        f"and {ours['caught']:.1%} of the {ours['crashes']:,} later ones. The top cells of a "
-        f"{grid['method']}, of the same area, held {grid['caught']:.1%} of those.",
+        f"Hotspots found before {test_from} held {percent(ours['held_before'], 1)} of the "
+        "crashes then, "
+        f"and {percent(ours['caught'], 1)} of the {ours['crashes']:,} later ones. The top cells "
+        "of a "
+        f"{grid['method']}, of the same area, held {percent(grid['caught'], 1)} of those.",
         "hotspots-backtest",
         int(ours["crashes"]),
         f"95% interval of the difference {100 * grid['lead_low']:+.1f} to "

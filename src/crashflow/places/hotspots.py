@@ -19,9 +19,10 @@ from crashflow.places.outlines import MARGIN_M, Outlines, find_outlines
 from crashflow.places.positions import Located, metres_per_degree, points_m
 from crashflow.places.unusual import commonest, in_words, over_represented, trends
 from crashflow.places.wording import position_name
+from crashflow.result_tables import typed
 from crashflow.vocabulary import SEVERE
 
-GRID_CELLS_M = (50, 100, 250)
+GRID_CELLS_M = (25, 50, 100, 250)
 BACKTEST_COLUMNS = {"method": "str", "area_km2": "float64", "crashes": "int64"} | dict.fromkeys(
     ["held_before", "caught", "lead", "lead_low", "lead_high"], "float64"
 )
@@ -126,7 +127,7 @@ def back_test(
             rows.append(
                 (method, area_m2 / 1e6, len(later), held, caught.mean(), lead.mean(), low, high)
             )
-    return pd.DataFrame(rows, columns=list(BACKTEST_COLUMNS)).astype(BACKTEST_COLUMNS)
+    return typed(BACKTEST_COLUMNS, rows)
 
 
 def analyse_hotspots(

@@ -34,8 +34,8 @@ class Outlines:
         return found
 
 
-def find_clusters(crashes: pd.DataFrame, settings: HotspotSettings) -> Clusters:
-    points, method = points_m(crashes), settings.chosen_method()
+def find_clusters(points: np.ndarray, settings: HotspotSettings) -> Clusters:
+    method = settings.chosen_method()
     eps_m, min_points = (
         settings.eps_m or PUBLISHED_EPS_M,
         settings.min_points or PUBLISHED_MIN_POINTS,
@@ -76,5 +76,5 @@ def _shapes(crashes: pd.DataFrame, labels: np.ndarray) -> gpd.GeoDataFrame:
 
 
 def find_outlines(crashes: pd.DataFrame, settings: HotspotSettings) -> Outlines:
-    clusters = find_clusters(crashes, settings)
+    clusters = find_clusters(points_m(crashes), settings)
     return Outlines(clusters, _shapes(crashes, clusters.labels))

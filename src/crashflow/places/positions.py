@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from crashflow.config.places import PlaceholderSettings
 from crashflow.coordinates import in_space
+from crashflow.quantities import year_ranges
 
 EARTH = Geod(ellps="WGS84")
 NO_POSITION = "No position"
@@ -117,8 +118,7 @@ class Located:
         )
 
     def period(self) -> str:
-        years = self.spans.index.astype(str)
-        return " to ".join(dict.fromkeys([*years[:1], *years[-1:]]))
+        return year_ranges(self.spans.index) if len(self.spans) else ""
 
 
 def locate(

@@ -17,6 +17,7 @@ from crashflow.places.estimates import Estimate
 from crashflow.places.names import Namer
 from crashflow.places.network import Network
 from crashflow.places.unusual import in_words, over_represented, trends
+from crashflow.result_tables import typed
 from crashflow.vocabulary import SEVERE
 
 TOP = 10
@@ -157,7 +158,7 @@ def _appraisals(
             value = appraiser.appraise(measure, screened.crashes_a_year(sites, mode), km)
             acts_on = "Its worst site" if len(sites) < len(project.sites) else "The whole place"
             rows.append({"rank": place.rank, "countermeasure": name, "acts_on": acts_on, **value})
-    return pd.DataFrame(rows, columns=list(MEASURE_COLUMNS)).astype(MEASURE_COLUMNS)
+    return typed(MEASURE_COLUMNS, rows)
 
 
 def list_priorities(

@@ -10,7 +10,6 @@ from scipy.spatial import KDTree
 
 from crashflow.places.clustering import NOISE
 from crashflow.places.outlines import MARGIN_M
-from crashflow.places.positions import points_m
 
 PRIOR_LEVEL, PRIOR_CRASHES = 0.7, 2.0
 """With nothing to learn from, hotspots are taken to keep this much of their share."""
@@ -29,24 +28,31 @@ class Catchments:
     """Each hotspot's number in the clustering."""
     reach_m: float
 
-    @classmethod
-    def around(
-        cls,
-        members: pd.DataFrame,
-        labels: np.ndarray,
-        eps_m: float,
-        crashes: pd.DataFrame,
-        most: int,
-    ) -> Self:
-        """Keep the `most` largest clusters, and give each crash to the nearest within reach."""
-        kept = np.sort(pd.Series(labels[labels != NOISE]).value_counts().index[:most].to_numpy())
-        inside, reach_m = np.isin(labels, kept), eps_m + MARGIN_M
-        tree = KDTree(points_m(members[inside]), balanced_tree=False)
-        nearest = tree.query(points_m(crashes), distance_upper_bound=reach_m)[1]
-        return cls(np.append(kept.searchsorted(labels[inside]), NOISE)[nearest], kept, reach_m)
-
     def counts(self, among: np.ndarray) -> np.ndarray:
         return np.bincount(self.place[among] + 1, minlength=len(self.labels) + 1)[1:]
+
+
+class Neighbourhoods:
+    """Places the same crashes in one set of hotspots after another."""
+
+    def __init__(self, points: np.ndarray) -> None:
+        # Searches are several times as quick when each lies near the one before.
+        self._order = KDTree(points, leafsize=256, balanced_tree=False).indices
+        self._points = points[self._order]
+
+    def catchments(self, label: np.ndarray, eps_m: float, most: int) -> Catchments:
+        """Keep the `most` largest clusters, and give each crash to the nearest within reach."""
+        kept = np.sort(pd.Series(label[label != NOISE]).value_counts().index[:most].to_numpy())
+        label, reach_m = label[self._order], eps_m + MARGIN_M
+        inside = np.isin(label, kept)
+        near = np.empty(len(label), int)
+        near[inside] = members = kept.searchsorted(label[inside])
+        tree = KDTree(self._points[inside], balanced_tree=False)
+        nearest = tree.query(self._points[~inside], distance_upper_bound=reach_m)[1]
+        near[~inside] = np.append(members, NOISE)[nearest]
+        place = np.empty_like(near)
+        place[self._order] = near
+        return Catchments(place, kept, reach_m)
 
 
 @dataclass(frozen=True)

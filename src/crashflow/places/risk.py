@@ -12,7 +12,7 @@ from crashflow.places import risk_scores
 from crashflow.places.forecaster import Forecaster, Grid, History, recent_grid
 from crashflow.places.outlook import Outlook
 from crashflow.places.positions import Located
-from crashflow.places.rates import Catchments, Shrinkage
+from crashflow.places.rates import Shrinkage
 from crashflow.places.risk_findings import risk_findings
 from crashflow.places.timeline import Timeline
 from crashflow.places.timing import (
@@ -29,6 +29,7 @@ from crashflow.places.timing import (
     log_loss,
 )
 from crashflow.places.wording import set_aside_finding
+from crashflow.result_tables import typed
 
 LEAST_TRAINING_CRASHES, LEAST_TRAINING_DAYS = 300, 56
 LEAST_TEST_CRASHES = 20
@@ -210,24 +211,22 @@ def forecast_risk(
     `located` holds timed crashes. `hotspots` are the tables of `analyse_hotspots`, whose
     hotspots the forecast is for; the test finds its own, on the training days.
     """
-    tables = {name: pd.DataFrame(columns=list(columns)) for name, columns in TABLES.items()}
-    members = located.crashes.merge(hotspots["members"], on="crsh_id")
+    tables = {name: typed(columns) for name, columns in TABLES.items()}
     try:
         if located.crashes.empty:
             raise TooLittleData("no crash has a position, a date and an hour")
+        timeline = Timeline(located, hotspot_settings, settings.most_hotspots)
+        members = timeline.crashes[["crsh_id"]].reset_index(names="row").merge(hotspots["members"])
         if members.empty:
             raise TooLittleData("there are no hotspots")
-        timeline = Timeline(located, hotspot_settings, settings.most_hotspots)
         tables |= _evaluate(timeline, settings, conditions, seed, threads)
     except TooLittleData as reason:
         findings = [Finding(f"There is no risk forecast: {reason}.", "risk", found=False)]
     else:
-        catchments = Catchments.around(
-            members,
+        catchments = timeline.around(
+            members["row"].to_numpy(),
             members["hotspot_id"].to_numpy(),
             hotspots["summary"]["eps_m"].item(),
-            timeline.crashes,
-            settings.most_hotspots,
         )
         history = History(timeline.crashes, timeline.days, catchments)
         tested = tables["summary"].iloc[0]
@@ -237,5 +236,5 @@ def forecast_risk(
         findings = risk_findings(tables, hotspots["hotspots"]) + set_aside_finding(
             located, "risk", may_lead=False
         )
-    typed = {name: tables[name][list(columns)].astype(columns) for name, columns in TABLES.items()}
-    return typed | {"findings": findings_table(findings)}
+    tables = {name: typed(columns, tables[name]) for name, columns in TABLES.items()}
+    return tables | {"findings": findings_table(findings)}

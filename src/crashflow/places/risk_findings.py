@@ -6,7 +6,7 @@ import pandas as pd
 
 from crashflow.findings import Finding
 from crashflow.intervals import Z_95
-from crashflow.places.wording import counted
+from crashflow.quantities import counted
 
 
 def _day(date: pd.Timestamp) -> str:

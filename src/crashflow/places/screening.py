@@ -25,6 +25,7 @@ from crashflow.places.priorities import Screened, list_priorities
 from crashflow.places.roads import Roads
 from crashflow.places.screening_findings import screening_findings
 from crashflow.places.unusual import commonest
+from crashflow.result_tables import typed
 from crashflow.vocabulary import SEVERE
 
 GROUPS: dict[str, dict[str, Sequence[str]]] = {
@@ -119,7 +120,7 @@ class Counts:
 def _back_test(counts: Counts, years: pd.Index, window_m: float, seed: int) -> pd.DataFrame:
     network, later = counts.network, later_years(years)
     earlier, segments = years.difference(later), network.segments
-    tables = [pd.DataFrame(columns=list(BACKTEST_COLUMNS)).astype(BACKTEST_COLUMNS)]
+    tables = [typed(BACKTEST_COLUMNS)]
     if not len(later):
         return tables[0]
     model, estimates = counts.fit(earlier, window_m)

@@ -6,7 +6,8 @@ import pandas as pd
 
 from crashflow.findings import Finding
 from crashflow.places.positions import Located
-from crashflow.places.wording import counted, set_aside_finding
+from crashflow.places.wording import set_aside_finding
+from crashflow.quantities import counted
 
 NOUNS = {"severe": "fatal or serious crashes", "all": "crashes"}
 SHOWN_LENGTH_SHARE = 0.1

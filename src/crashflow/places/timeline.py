@@ -7,10 +7,11 @@ import pandas as pd
 
 from crashflow.config.places import HotspotSettings
 from crashflow.errors import InputError
+from crashflow.places.clustering import NOISE
 from crashflow.places.forecaster import History
 from crashflow.places.outlines import find_clusters
-from crashflow.places.positions import Located
-from crashflow.places.rates import Catchments, Fold, Shrinkage
+from crashflow.places.positions import Located, points_m
+from crashflow.places.rates import Catchments, Fold, Neighbourhoods, Shrinkage
 from crashflow.places.timing import dates_of, day_numbers, hour_numbers
 
 BLOCKS = 10
@@ -27,6 +28,8 @@ class Timeline:
         crashes = located.crashes[np.isin(day_numbers(located.crashes["date"]), self.days)]
         self.crashes = crashes.sort_values(["date", "hour", "crsh_id"], ignore_index=True)
         self.hours = hour_numbers(self.crashes)
+        self._points = points_m(self.crashes)
+        self._neighbourhoods = Neighbourhoods(self._points)
 
     def between(self, first: float, stop: float) -> np.ndarray:
         """Return the rows of the crashes from day `first` up to day `stop`."""
@@ -34,9 +37,14 @@ class Timeline:
 
     def catchments(self, rows: np.ndarray) -> Catchments:
         """Find hotspots among these crashes only, and place all crashes in them."""
-        known = self.crashes[["longitude", "latitude"]].iloc[rows]
-        found = find_clusters(known, self._hotspots)
-        return Catchments.around(known, found.labels, found.eps_m, self.crashes, self._most)
+        found = find_clusters(self._points[rows], self._hotspots)
+        return self.around(rows, found.labels, found.eps_m)
+
+    def around(self, rows: np.ndarray, labels: np.ndarray, eps_m: float) -> Catchments:
+        """Place all crashes in the hotspots that `labels` gives these rows."""
+        label = np.full(len(self.crashes), NOISE)
+        label[rows] = labels
+        return self._neighbourhoods.catchments(label, eps_m, self._most)
 
     def history(self, stop: int, catchments: Catchments) -> History:
         earlier = self.between(-np.inf, stop)

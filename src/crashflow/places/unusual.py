@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from crashflow.labels import Labels
+from crashflow.result_tables import typed
 from crashflow.vocabulary import UNKNOWN, VARIABLES
 
 CRASH_CONDITIONS = ("mode", "lighting", "weather", "surface", "alcohol_drugs", "weekend", "season")
@@ -50,7 +51,7 @@ def over_represented(crashes: pd.DataFrame, place: np.ndarray, places: int) -> p
     `place` numbers each crash's place from 0, with -1 for none. Fisher's one-sided p is
     corrected over every place and condition.
     """
-    tests = [pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in COLUMNS.items()})]
+    tests = [typed(COLUMNS)]
     for variable in filter(crashes.__contains__, (*CRASH_CONDITIONS, *PERSON_CONDITIONS)):
         counts = _counts(crashes[variable], place, places)
         known, everywhere = counts.sum(axis=1).to_numpy(), counts.to_numpy().sum()

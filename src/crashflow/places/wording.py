@@ -6,11 +6,6 @@ from crashflow.places.positions import Located
 NOTABLE_SHARE = 0.1
 
 
-def counted(count: float, noun: str) -> str:
-    plural = "es" if noun.endswith("sh") else "s"
-    return f"{count:,.0f} {noun}{'' if round(count) == 1 else plural}"
-
-
 def position_name(longitude: float, latitude: float) -> str:
     north, east = "NS"[latitude < 0], "EW"[longitude < 0]
     return f"{abs(latitude):.4f}° {north}, {abs(longitude):.4f}° {east}"

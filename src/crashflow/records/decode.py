@@ -11,9 +11,9 @@ from crashflow.config.base import Condition
 from crashflow.config.fields import BUILT_IN, POSITION_FIELDS, Field, fixed_levels
 from crashflow.config.layouts import Layout
 from crashflow.errors import InputError
-from crashflow.records.codes import CodeList, plain_code
 from crashflow.records.recognise import Match
 from crashflow.tables.clock import read_clock
+from crashflow.tables.codes import CodeList, plain_code
 from crashflow.tables.dates import Stamps, month_number, read_stamps
 from crashflow.tables.numbers import is_blank, read_numbers
 from crashflow.tables.sheet import Cells

@@ -8,6 +8,7 @@ import pandas as pd
 
 from crashflow.records.ledger import FEW_ROWS
 from crashflow.records.parts import Part
+from crashflow.result_tables import typed
 from crashflow.vocabulary import UNKNOWN
 
 LEAST_JUMP = 0.10
@@ -111,7 +112,7 @@ def distribution_jumps(levels: pd.DataFrame, coverage: pd.DataFrame) -> pd.DataF
         rows += [(table, variable, *jump) for jump in _jumps(recorded, variable in _NATURAL)]
     kinds = {"table": "str", "variable": "str", "level": "str", "from_year": int, "to_year": int}
     kinds |= {"share_before": float, "share_after": float}
-    jumps = pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
+    jumps = typed(kinds, rows)
     # One change of coding shows in every table that has the variable.
     return jumps.drop_duplicates(["variable", "to_year"], ignore_index=True)
 

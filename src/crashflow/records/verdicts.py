@@ -1,13 +1,13 @@
 """The data-quality findings, in sentences."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
 from crashflow.findings import Finding, findings_table
 from crashflow.labels import Labels
+from crashflow.quantities import counted, year_ranges
 from crashflow.records.quality import unrecorded_years
 
 MOST_JUMPS_TOLD = 4
@@ -25,22 +25,9 @@ _COMPASS = (
 )
 
 
-def year_ranges(years: Iterable[int]) -> str:
-    """Word years as in `2010 to 2014 and 2019`."""
-    runs = [
-        [y for _, y in run] for _, run in groupby(enumerate(sorted(years)), lambda p: p[1] - p[0])
-    ]
-    *others, last = [f"{run[0]} to {run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs]
-    return f"{', '.join(others)} and {last}" if others else last
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _rows(files: pd.DataFrame, reasons: pd.DataFrame, title: str) -> Iterator[Finding]:
     read, kept, faulty = (int(files[name].sum()) for name in ("read", "kept", "faulty"))
-    source = f"{_counted(read, 'row')} read from {_counted(files['file'].nunique(), 'file')}"
+    source = f"{counted(read, 'row')} read from {counted(files['file'].nunique(), 'file')}"
     source += f" ({title})" if title else ""
     if kept == read:
         yield Finding(f"All {source} were kept.", "records-files", read)
@@ -95,13 +82,25 @@ def _coverage(coverage: pd.DataFrame) -> Iterator[Finding]:
             )
 
 
+def _fatal_only(levels: pd.DataFrame) -> Iterator[Finding]:
+    severities = levels.query("table == 'crashes' and variable == 'severity' and rows > 0")
+    if set(severities["level"]) == {"K"}:
+        yield Finding(
+            "Every crash in these records was fatal. A survivor is in them only because somebody "
+            "else died, so severity shares and models here do not say what makes a crash deadly.",
+            "records",
+            int(severities["rows"].sum()),
+            headline=True,
+        )
+
+
 def _values(values: pd.DataFrame) -> Iterator[Finding]:
     if len(values):
         totals = values.groupby(["column", "value"])["rows"].sum()
         (column, value), count = totals.idxmax(), int(values["rows"].sum())
         yield Finding(
-            f"{_counted(count, 'value')} became unknown as undefined, unreadable or out of range. "
-            f"The commonest is '{value}' in {column} ({_counted(totals.max(), 'row')}).",
+            f"{counted(count, 'value')} became unknown as undefined, unreadable or out of range. "
+            f"The commonest is '{value}' in {column} ({counted(totals.max(), 'row')}).",
             "records-values",
             count,
         )
@@ -153,7 +152,7 @@ def _jumps(jumps: pd.DataFrame, labels: Labels) -> Iterator[Finding]:
     ranked = ranked.sort_values("rank", ascending=False).drop_duplicates("variable")
     for jump in ranked.head(MOST_JUMPS_TOLD).itertuples():
         yield Finding(
-            f"{labels.variable(jump.variable)} may have been coded differently from "
+            f"The coding of '{labels.variable(jump.variable)}' may have changed in "
             f"{jump.to_year}: '{labels.level(jump.variable, jump.level)}' went from "
             f"{jump.share_before:.0%} of the {jump.table} in {jump.from_year} to "
             f"{jump.share_after:.0%}.",
@@ -197,6 +196,7 @@ def quality_findings(
     findings = [
         *_rows(quality["files"], quality["reasons"], title),
         *_coverage(coverage),
+        *_fatal_only(quality["levels"]),
         *_positions(quality["positions"]),
         *_jumps(quality["jumps"], labels),
         *_unrecorded(quality["levels"], labels),

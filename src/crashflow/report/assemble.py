@@ -5,7 +5,8 @@ from pathlib import Path
 
 from crashflow.config.study import Study
 from crashflow.report.blocks import Figure, Section, Table
-from crashflow.report.charts import export_figures, specification
+from crashflow.report.charts import VEGA_LITE_VERSION, specification
+from crashflow.report.figure_files import exporting
 from crashflow.report.page import render_page
 from crashflow.report.results import Results
 from crashflow.report.sections import (
@@ -44,13 +45,15 @@ def _check_links(sections: list[Section]) -> None:
         raise ValueError(f"Names in the report are repeated, or cited and missing: {faults}")
 
 
-def write_report(results: Results, study: Study, page: Path, workbook: Path, figures: Path) -> None:
+def write_report(
+    results: Results, study: Study, page: Path, workbook: Path, figures: Path, threads: int = 1
+) -> None:
     sections = [section for branch in BRANCHES for section in branch.sections(results, study)]
     _check_links(sections)
     blocks = [(section.title, block) for section in sections for block in section.blocks]
     charts = {b.name: specification(b.chart) for _, b in blocks if isinstance(b, Figure)}
     tables = [(title, block) for title, block in blocks if isinstance(block, Table)]
     notice = GENERATED_NOTICE if study.demo else ""
-    page.write_text(render_page(sections, charts, study.title, notice), encoding="utf-8")
-    write_workbook(tables, study.title, notice, workbook)
-    export_figures(charts, figures)
+    with exporting(charts, VEGA_LITE_VERSION, figures, threads):
+        page.write_text(render_page(sections, charts, study.title, notice), encoding="utf-8")
+        write_workbook(tables, study.title, notice, workbook)

@@ -1,7 +1,5 @@
 """Charts as Vega-Lite specifications, for the page and for export."""
 
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import altair as alt
@@ -10,7 +8,6 @@ import vl_convert
 from crashflow.report.theme import CHART_CONFIG
 
 VEGA_LITE_VERSION = ".".join(alt.SCHEMA_VERSION.lstrip("v").split(".")[:2])
-PNG_SCALE = 2
 
 # Checking each object against the schema takes longer than drawing it; export checks the whole.
 alt.utils.schemapi.disable_debug_mode()
@@ -25,12 +22,3 @@ def specification(chart: alt.TopLevelMixin) -> dict[str, Any]:
 def chart_library() -> str:
     """Return the JavaScript that draws the charts offline, as `vegaEmbed`."""
     return vl_convert.javascript_bundle(vl_version=VEGA_LITE_VERSION)  # type: ignore[call-arg]
-
-
-def export_figures(specifications: Mapping[str, dict[str, Any]], folder: Path) -> None:
-    """Write each chart as SVG and PNG."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, spec in specifications.items():
-        svg = vl_convert.vegalite_to_svg(spec, vl_version=VEGA_LITE_VERSION, allowed_base_urls=[])
-        (folder / f"{name}.svg").write_text(svg, encoding="utf-8")
-        (folder / f"{name}.png").write_bytes(vl_convert.svg_to_png(svg, scale=PNG_SCALE))

@@ -1,11 +1,13 @@
 """report.html: one file that needs no network."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import pandas as pd
+from markupsafe import Markup, escape
 
 from crashflow import __version__
 from crashflow.report.blocks import Heading, Section, Table
@@ -26,6 +28,11 @@ def _cells(table: Table) -> list[list[tuple[str, Any]]]:
         ]
         for row in table.frame.head(table.page_rows).itertuples(index=False)
     ]
+
+
+def _with_code(text: str) -> Markup:
+    """Set the names of settings and commands, which messages put in backticks, as code."""
+    return Markup(re.sub(r"`([a-z][a-z_. ]*)`", r"<code>\1</code>", escape(text)))
 
 
 def _findings(section: Section) -> list[dict[str, Any]]:
@@ -49,6 +56,7 @@ def render_page(
         "cells": _cells,
         "formats": column_formats,
         "findings": _findings,
+        "with_code": _with_code,
     }
     environment.tests["heading"] = lambda block: isinstance(block, Heading)
     return environment.get_template("report.html").render(

@@ -79,9 +79,10 @@ def _factor_findings(importance: pd.DataFrame, labels: Labels, cohort: str) -> I
     if len(useful):
         names = map(labels.variable, useful.nlargest(MOST_FACTORS, "value")["variable"])
         yield Finding(
-            f"In order, the model relies most on {', '.join(f'“{name}”' for name in names)}.",
+            "On rows that it did not learn from, the model is clearly worse without "
+            f"{', '.join(f'“{name}”' for name in names)}.",
             anchor(cohort, "explanations"),
-            interval="Shuffling any one of them makes it clearly worse",
+            interval="Each was shuffled in turn; the largest loss comes first",
         )
 
 

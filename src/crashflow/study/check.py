@@ -16,11 +16,12 @@ from crashflow.context.calendar import CALENDAR_COLUMNS, public_holidays
 from crashflow.context.readings import check_headers
 from crashflow.demo import DEMO_DIR, ensure_demo
 from crashflow.errors import InputError
+from crashflow.input_files import find_files
 from crashflow.records.area import read_area
 from crashflow.records.coverage import missing_table, within
 from crashflow.records.descriptions import possible_columns
 from crashflow.records.recognise import recognise
-from crashflow.records.sources import find_files, find_sources, year_in_path
+from crashflow.records.sources import find_sources, year_in_path
 from crashflow.tables.frames import read_headers, require_columns
 
 

@@ -14,11 +14,11 @@ from crashflow.config.layouts import Layout, layout_names, layout_path, load_lay
 from crashflow.config.sites import VIDEO_SUFFIXES
 from crashflow.config.study import CONFIG_PATH, DemoSettings, Study
 from crashflow.errors import InputError
+from crashflow.input_files import could_be_table, find_files
 from crashflow.paths import WORKFLOW_DIR
 from crashflow.records.draft import draft_layout
 from crashflow.records.ingest import ingest_file
 from crashflow.records.recognise import UnrecognisedFile, is_named, recognise
-from crashflow.records.sources import could_be_table, find_files
 
 DRAFT_PATH = Path("config/layout.yaml")
 SCHEMA_PATH = Path("config/config.schema.json")
@@ -132,7 +132,8 @@ def _rendered(template: str, folder: Path, **facts: object) -> str:
         keep_trailing_newline=True,
     )
     templates.filters["quoted"] = lambda value: json.dumps(value, ensure_ascii=False)
-    title = f"Road safety study: {folder.resolve().name.replace('_', ' ')}"
+    name = folder.resolve().name.replace("_", " ")
+    title = name[:1].upper() + name[1:]
     return templates.get_template(template).render(title=title, **facts)
 
 

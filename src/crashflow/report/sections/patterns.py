@@ -19,7 +19,7 @@ FORMATS = {
     "Cumulative (%)": ".1f", "Benzécri (%)": ".1f", "Squared loading": ".2f", "Correlation": ".2f",
 }  # fmt: skip
 HEADERS = {
-    "rule_id": "Rule", "count": "Count", "matching": "Of", "lift_low": "Lift from",
+    "rule_id": "Rule", "count": "Count", "matching": "Matching", "lift_low": "Lift from",
     "lift_high": "Lift to", "p_value": "p", "q_value": "q", "improvement_p": "Improvement p",
     "percent": "Inertia (%)", "cumulative_percent": "Cumulative (%)",
     "benzecri_percent": "Benzécri (%)", "r2": "R²", "active": "Shapes the axes",
@@ -42,6 +42,8 @@ def _selection_blocks(
 ) -> list[Block]:
     selection = results.read(f"cohorts/{name}/selection.parquet")
     importance = results.read(f"cohorts/{name}/selection_importance.parquet")
+    if selection.empty:
+        return []
     if importance.empty:
         reason = "had too little data" if cohort.patterns.select else "is turned off"
         return [Note(f"The selection of variables {reason}, so all of them are kept.")]
@@ -134,11 +136,9 @@ def _rule_blocks(
     blocks: list[Block] = [
         Heading("How to read the rules"),
         Text(
-            f"A rule names up to {settings.max_items} conditions. Its confidence is the share "
-            "of the "
-            f"{noun} with those conditions who also fall in the scenario (Count, out of Of). "
-            "Its lift "
-            f"is that share over the scenario's share of all {noun}, and is at least "
+            f"A rule names up to {settings.max_items} conditions. Its confidence is the share of "
+            f"the {noun} with those conditions (Matching) who also fall in the scenario (Count). "
+            f"Its lift is that share over the scenario's share of all {noun}, and is at least "
             f"{settings.min_lift:g}. q is Fisher's p, corrected for every rule that was searched. "
             "To be a finding, a rule must also clearly beat each rule with one condition fewer, "
             "counting one row for each crash, and name no unknown level. If nothing were related, "
@@ -182,13 +182,15 @@ def _rule_blocks(
 
 
 def _subset_blocks(
-    results: Results, name: str, subset: Any, noun: str, labels: Labels
+    results: Results, name: str, subset: Any, cohort: CohortSettings, labels: Labels
 ) -> list[Block]:
     anchor = f"{name}-mca-{subset.name}"
-    heading = Heading(f"Map of categories: {readable(subset.name).lower()}", anchor)
-    group = f"{subset.rows:,} {noun} {subset.definition}".strip()
+    from_scenario = cohort.patterns.mca is None and len(subset.items)
+    title = labels.item(subset.items[0]) if from_scenario else readable(subset.name)
+    heading = Heading(f"Map of categories. {title}", anchor)
     if subset.skipped:
-        return [heading, Note(f"There is no map of the {group}: {subset.skipped}.")]
+        return [heading]
+    group = f"{subset.rows:,} {cohort.noun} {subset.definition}".strip()
     eigenvalues, categories, variables, clouds = (
         results.read(f"cohorts/{name}/mca/{subset.name}/{table}.parquet")
         for table in ("eigenvalues", "categories", "variables", "clouds")
@@ -274,7 +276,7 @@ def _section(results: Results, name: str, cohort: CohortSettings) -> Section:
         results, name, cohort, labels
     )
     for subset in results.read(f"cohorts/{name}/mca/subsets.parquet").itertuples():
-        blocks += _subset_blocks(results, name, subset, cohort.noun, labels)
+        blocks += _subset_blocks(results, name, subset, cohort, labels)
     findings = results.read(f"cohorts/{name}/patterns/findings.parquet")
     return Section(f"{name}-patterns", f"{readable(name)}: patterns", blocks, findings)
 

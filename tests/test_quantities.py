@@ -1,0 +1,15 @@
+import pytest
+
+from crashflow.quantities import percent, year_ranges
+
+
+@pytest.mark.parametrize(
+    "share, words",
+    [(0, "0%"), (1, "100%"), (0.468, "47%"), (0.1, "10%"), (0.0272, "2.7%"), (0.00047, "0.047%")],
+)
+def test_a_small_share_keeps_two_digits(share, words):
+    assert percent(share) == words
+
+
+def test_years_that_are_missing_are_not_spanned():
+    assert year_ranges([2020, 2013, 2014, 2015]) == "2013 to 2015 and 2020"
