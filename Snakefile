@@ -22,6 +22,10 @@ if " " in sys.executable:
 # For `--sdm conda`. The pins are complete, and one package asks for a second, clashing OpenCV.
 os.environ.update(PIP_NO_DEPS="1")
 
+# Linux's allocator would hand each freed array back to the system, and jobs would wait to get it again.
+os.environ.setdefault("MALLOC_TOP_PAD_", str(64 * 2**20))
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 * 2**20))
+
 # What the branches hand to the report: their results, and the user's files that they read.
 REPORT_INPUTS = []
 SOURCE_FILES = []

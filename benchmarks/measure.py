@@ -37,7 +37,7 @@ def run_measured(command, cwd=None):
                 family = [process, *process.children(recursive=True)]
                 peak_bytes = max(peak_bytes, sum(one.memory_info().rss for one in family))
             with contextlib.suppress(psutil.TimeoutExpired):
-                status = process.wait(0.05)
+                status = process.wait(0.15)
                 break
         seconds = time.perf_counter() - start
         log.seek(0)

@@ -1,14 +1,13 @@
 """4K video to tracks, beside ultralytics' track() with the same weights."""
 
 import os
+import pickle
 import shutil
 import sys
 from pathlib import Path
 
 import av
 import numpy as np
-import pandas as pd
-import torch  # before crashflow, so that the peer keeps the default way of waiting for threads
 from measure import run_measured, timed
 from support import write_study
 from video_parts import scenes
@@ -31,14 +30,6 @@ CORES = os.cpu_count()
 SAME_SCALE_PX = 1536
 """The size at which the peer sees people as large as crashflow does."""
 FOUND_WITHIN_M = 0.25
-PEER_PROGRAM = f"""
-import sys, torch
-from crashflow.video.yolo import YOLO  # ultralytics' own, kept off the network
-for _ in YOLO("weights.pt").track(
-    sys.argv[1], stream=True, imgsz={SAME_SCALE_PX}, tracker="bytetrack.yaml", verbose=False
-):
-    torch.set_num_threads({CORES})
-"""
 
 
 def repeated(source, target, times):
@@ -58,12 +49,13 @@ def prepare(folder):
     ground, corners, users = scenes.scene_4k()
     users = users.assign(frame=users["frame"] - FIRST_FRAME)
     study = folder / "speed"
-    if not (study / "long.mp4").exists():
+    if not (study / "longest.mp4").exists():
         study.mkdir(exist_ok=True)
         write_jpeg(study / "reference.jpg", scenes.reference_4k(ground, users[:0]))
         frames = film(ground, scenes.SCALE_4K, users, np.arange(FRAMES) / FPS, scenes.SIZE_4K)
         write_video(study / "short.mp4", frames, b="100M", g="30", bf="0")  # as drones record
         repeated(study / "short.mp4", study / "long.mp4", 10)
+        repeated(study / "short.mp4", study / "longest.mp4", 40)
     return study, size_of(ground), corners, users
 
 
@@ -79,24 +71,23 @@ def recall(found, users, corners):
     return f"recall {np.mean(np.array(misses_m) < FOUND_WITHIN_M):.1%} of {len(people):,}"
 
 
-def peer(study, ground_size, size_px):
-    model, found = yolo.load_model(study / "weights.pt"), {}
-    results = model.track(
-        study / "short.mp4", stream=True, imgsz=size_px, tracker="bytetrack.yaml", verbose=False
-    )
-    for frame, result in enumerate(results):
-        torch.set_num_threads(CORES)
-        centres = result.boxes.xywh[result.boxes.cls == 0, :2].cpu().numpy()
-        found[frame] = mapped(
-            np.linalg.inv(camera(frame / FPS, ground_size, scenes.SIZE_4K)), centres
-        )
-    return found
+def peer(study, video, ground_size, size_px):
+    """Return the whole program's measures, the seconds after its imports, and what it found."""
+    program = Path(__file__).with_name("track_peer.py")
+    command = ["env", "-u", "OMP_WAIT_POLICY", sys.executable, program, video, size_px, "peer.pkl"]
+    measured = run_measured(command, study)
+    seconds, centres = pickle.loads((study / "peer.pkl").read_bytes())
+    found = [
+        mapped(np.linalg.inv(camera(frame / FPS, ground_size, scenes.SIZE_4K)), spots)
+        for frame, spots in enumerate(centres[:FRAMES])
+    ]
+    return measured, seconds, found
 
 
 def ours(study, config):
     settings = Study.model_validate(config)
     site = settings.sites["site"]
-    flight = flights_of(site, settings.detector)["short"]
+    flight = next(iter(flights_of(site, settings.detector).values()))
     detector = yolo.Detector(study / "weights.pt", settings.detector, CORES)
     found = detect_frames(flight, read_reference(flight), plan_flight(flight), detector)
     return track_flight(flight.video, *found, list(site.crosswalks.values()), settings.tracker)
@@ -117,35 +108,39 @@ def run(folder):
 
     megabits = (study / "short.mp4").stat().st_size * 8e-6 * FPS / FRAMES
     print(f"{FRAMES} frames at {megabits:.0f} Mbit/s, on {CORES} cores")
-    yolo.load_model(study / "weights.pt").predict(np.zeros((64, 64, 3), np.uint8), verbose=False)
-    seconds, (frames, tracks) = timed(lambda: ours(study, config("short")))
-    seen = tracks.query("kind == 'pedestrian' and not interpolated")
-    found = {
-        n: seen.loc[seen["frame"] == n, ["x", "y"]] + scenes.BORDER_4K for n in frames["frame"]
-    }
-    found = {frame: rows.to_numpy() for frame, rows in found.items()}
-    print(
-        f"crashflow: {FRAMES / seconds:.1f} frames/s, {recall(found, users, corners)}", flush=True
-    )
-    errors = [
-        errors_px(matrix.reshape(3, 3), scenes.SIZE_4K, camera(time_s, ground_size, scenes.SIZE_4K))
-        for matrix, time_s in zip(frames[MATRIX].to_numpy(), frames["time_s"], strict=True)
-    ]
-    print(f"  steadied to {np.sqrt((np.vstack(errors) ** 2).mean() * 2):.2f} px RMS")
-    for size_px in (SAME_SCALE_PX, 640):
-        seconds, found = timed(lambda: peer(study, ground_size, size_px))  # noqa: B023
-        rate = f"{FRAMES / seconds:.1f} frames/s"
-        print(f"track() at {size_px} px: {rate}, {recall(found, users, corners)}", flush=True)
 
-    for video in ("short", "long"):
+    def show(name, count, seconds, more):
+        print(f"  {name}: {seconds:.1f} s, {count / seconds:.1f} frames/s, {more}", flush=True)
+
+    def show_workflow(video, count):
         shutil.rmtree(write_study(study, config(video)) / "results", ignore_errors=True)
         command = [Path(sys.executable).parent / "snakemake", "tracks", "--cores", CORES]
-        own = run_measured(command, study)
-        count = 3 * pd.read_parquet(study / "results/sites/site/flights.parquet")["frames"][0]
-        theirs = run_measured([sys.executable, "-c", PEER_PROGRAM, f"{video}.mp4"], study)
-        for name, measured in (("snakemake tracks", own), ("track() in a program", theirs)):
-            print(
-                f"{name}, {count} frames: {measured.seconds:.1f} s, "
-                f"{count / measured.seconds:.1f} frames/s, {measured.peak_gb:.2f} GB",
-                flush=True,
-            )
+        measured = run_measured(command, study)
+        show("snakemake tracks", count, measured.seconds, f"{measured.peak_gb:.2f} GB")
+
+    for video, count in (("short", FRAMES), ("long", 10 * FRAMES)):
+        print(f"{count} frames")
+        seconds, (frames, tracks) = timed(lambda: ours(study, config(video)))  # noqa: B023
+        frames, seen = (
+            frames[: FRAMES // 3],
+            tracks.query("kind == 'pedestrian' and not interpolated"),
+        )
+        found = {
+            n: seen.loc[seen["frame"] == n, ["x", "y"]].to_numpy() + scenes.BORDER_4K
+            for n in frames["frame"]
+        }
+        show("library", count, seconds, recall(found, users, corners))
+        errors = [
+            errors_px(h.reshape(3, 3), scenes.SIZE_4K, camera(time_s, ground_size, scenes.SIZE_4K))
+            for h, time_s in zip(frames[MATRIX].to_numpy(), frames["time_s"], strict=True)
+        ]
+        print(f"  steadied to {np.sqrt((np.vstack(errors) ** 2).mean() * 2):.2f} px RMS")
+
+        show_workflow(video, count)
+
+        for size_px in (SAME_SCALE_PX, 640) if video == "short" else (SAME_SCALE_PX,):
+            measured, seconds, found = peer(study, f"{video}.mp4", ground_size, size_px)
+            show(f"track() at {size_px} px", count, seconds, recall(found, users, corners))
+            show("  with its imports", count, measured.seconds, f"{measured.peak_gb:.2f} GB")
+    print(f"{40 * FRAMES} frames")
+    show_workflow("longest", 40 * FRAMES)

@@ -73,6 +73,11 @@ def test_positions_speeds_and_counts_match_the_rendered_paths(study, flight):
     assert crossings["speed_mps"].mean() == pytest.approx(true_mps.mean(), rel=0.03)
 
 
+def test_the_lean_of_people_is_measured(study):
+    # From 30 m, the middles of true boxes lie 2.7% too far out.
+    assert read(study, "sites/station/flights")["lean_share"].between(0.008, 0.04).all()
+
+
 def test_tracks_run_on_across_the_cut_between_chunks(study):
     cut_s = CONFIG["detector"]["chunk_s"]
     assert len(list(study.glob("results/sites/station/video/morning/chunks/*.frames.*"))) == 2
@@ -158,6 +163,7 @@ def test_an_empty_road_a_departure_and_a_site_without_corners(study, tmp_path):
         [40, 20]
     ]
     assert read(tmp_path, "sites/road/crossings").empty
+    assert read(tmp_path, "sites/road/recordings")["minutes"].item() == pytest.approx(2 / 60)
     assert read(tmp_path, "sites/road/view")["jpeg"].notna().all()
     page = (tmp_path / "results/report.html").read_text()
     for words in ("No pedestrian was found", "20 of 40 frames did not show", "no crosswalk yet"):

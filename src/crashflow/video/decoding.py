@@ -127,9 +127,15 @@ def _read_run(
             return
 
 
-def upright_pixels(frame: av.VideoFrame) -> np.ndarray:
-    """Return the frame as a player shows it."""
-    pixels = frame.to_ndarray(format="bgr24")
+def upright_size(frame: av.VideoFrame) -> tuple[int, int]:
+    on_its_side = frame.rotation % 180 == 90
+    return (frame.height, frame.width) if on_its_side else (frame.width, frame.height)
+
+
+def upright_pixels(frame: av.VideoFrame, halve: bool = False) -> np.ndarray:
+    """Return the frame as a player shows it. Halving it first makes that quicker."""
+    width, height = frame.width >> halve, frame.height >> halve
+    pixels = frame.reformat(width, height, "bgr24", interpolation="AREA", threads=1).to_ndarray()
     turn = _TURNS.get(frame.rotation % 360)
     return pixels if turn is None else cv2.rotate(pixels, turn)
 

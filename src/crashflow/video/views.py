@@ -13,12 +13,14 @@ import pandas as pd
 from crashflow.config.video import Flight
 from crashflow.errors import InputError
 from crashflow.pictures import corners, grid_over, inside, mapped, scaling, size_of, warped
-from crashflow.video.decoding import read_frames, upright_pixels
+from crashflow.video.decoding import read_frames, upright_pixels, upright_size
 from crashflow.video.stabilise import WORKING_PX, Stabiliser
 
 UNSCALED_PX = 1920
 """The longest side of the view of a site that has no scale yet."""
 LARGEST_PX = 5120
+HALVED_UP_TO = 0.6
+"""A picture that is to be shrunk to this share of its size, or less, can be halved first."""
 Item = TypeVar("Item")
 
 
@@ -59,16 +61,20 @@ class View:
 
 def halved(pixels: np.ndarray, least_factor: float) -> np.ndarray:
     """Halve while that keeps enough detail: it is quick, and the warp that follows cannot alias."""
-    while least_factor <= 0.6:
+    while least_factor <= HALVED_UP_TO:
         width, height = size_of(pixels)
         pixels = cv2.resize(pixels, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
         least_factor *= 2
     return pixels
 
 
+def _factor(to_window: np.ndarray, size: tuple[int, int]) -> float:
+    spots = mapped(to_window, np.divide(size, 2) + np.array([[0, 0], [1, 0]]))
+    return float(np.linalg.norm(spots[1] - spots[0]))
+
+
 def laid_out(pixels: np.ndarray, to_window: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    spots = mapped(to_window, np.divide(size_of(pixels), 2) + np.array([[0, 0], [1, 0]]))
-    small = halved(pixels, float(np.linalg.norm(spots[1] - spots[0])))
+    small = halved(pixels, _factor(to_window, size_of(pixels)))
     return warped(small, to_window @ scaling(size_of(small), size_of(pixels)), size)
 
 
@@ -84,15 +90,18 @@ def views(
         )
     rows = {row.stamp: row for row in plan.itertuples()}
     for frame in read_frames(flight.video, plan["stamp"], threads):
-        row, pixels = rows[frame.pts], upright_pixels(frame)
-        size = size_of(pixels)
-        small = halved(pixels, WORKING_PX / max(size))
+        row, size = rows[frame.pts], upright_size(frame)
+        halve = WORKING_PX / max(size) <= HALVED_UP_TO
+        pixels = upright_pixels(frame, halve)
+        small = halved(pixels, WORKING_PX / max(size_of(pixels)))
         matrix = stabiliser.register(small, row.time_s)
         if matrix is not None:
             matrix = matrix @ scaling(size, size_of(small))
             to_window = window.from_reference @ matrix
             if _touches(to_window, size, window):
-                pixels = laid_out(pixels, to_window, window.size)
+                if halve and _factor(to_window, size) > HALVED_UP_TO:
+                    pixels = upright_pixels(frame)
+                pixels = laid_out(pixels, to_window @ scaling(size_of(pixels), size), window.size)
                 yield View(row.frame, row.time_s, pixels, matrix, size)
                 continue
         yield View(row.frame, row.time_s, small, None, size)
