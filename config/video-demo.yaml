@@ -4,7 +4,7 @@ title: "From video to advice: rendered footage of a generated street"
 detector:
   weights: yolo11n.yaml           # an untrained network, so that the demo downloads nothing
   labels: labels                  # rendered pictures of other people than the videos'
-  training: {epochs: 14, tile_px: 160, batch: 8}
+  training: {epochs: 16, tile_px: 224, batch: 4}
   chunk_s: 15
   preview_s: 6
 
