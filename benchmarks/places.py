@@ -167,8 +167,11 @@ def risk(folder):
             "precipitation_mm": "precipitation_sum",
         },
     }
-    config = {"years": {"max": 2019}, "weather": weather, "risk": {"paper_baseline": True}}
-    results = workflow(folder, BARCELONA_RECORDS | config, "risk")
+    config = BARCELONA_RECORDS | {"years": {"max": 2019}, "weather": weather}
+    workflow(folder, config, "hotspots")
+    workflow(folder, config, "risk")
+    print("the same, and then the paper's procedure:")
+    results = workflow(folder, config | {"risk": {"paper_baseline": True}}, "risk")
     print(pd.read_parquet(results / "risk/metrics.parquet").query("split == 'test'").to_string())
     print(pd.read_parquet(results / "risk/comparisons.parquet").to_string())
     print(pd.read_parquet(results / "risk/summary.parquet").iloc[0].to_string())

@@ -7,6 +7,7 @@ demo's own size and Michigan's over eleven years.
 """
 
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -44,6 +45,8 @@ def time_study(study, crashes):
     # Each target builds on those before it, so `all` is left with the report.
     total = sum(show(target, run_measured([*snakemake, target], study)) for target in TARGETS)
     print(f"  {'one after another':28}{total:8.2f} s")
+    shutil.rmtree(study / "results")
+    show("all at once, --cores 8", run_measured([*snakemake[:2], 8], study))
     show("nothing to do", run_measured(snakemake, study))
     print(f"  report.html has {(study / 'results/report.html').stat().st_size / 1e6:.1f} MB")
 

@@ -81,7 +81,6 @@ def check_size(name: str, size: int) -> None:
 class Sheet(ABC):
     """Opening a sheet reads only its first rows, so that headers can be checked in a moment."""
 
-    has_geometry = False
     plain_decimal = "."
     """The decimal mark to assume when no number settles it. Empty if either is likely."""
 

@@ -91,7 +91,6 @@ class ArrowSheet(Sheet):
         crs: str | None = None,
     ) -> None:
         self._fields, self._load, self._geometry, self._crs = fields, load, geometry, crs
-        self.has_geometry = geometry is not None
         super().__init__(name, [[tidy(field) for field in fields]])
 
     def _cells(
