@@ -84,7 +84,7 @@ def test_the_report_explains_and_keeps_text_as_text(study):
     page = (study / "results/report.html").read_text(encoding="utf-8")
     assert "There are no severity models. Two classes of severity are needed" in page
     assert "Crash types need at least 50 rows" in page
-    assert "follows from the outcome (`trust` keeps it): Killed." in page
+    assert "follows from the outcome (<code>trust</code> keeps it): Killed." in page
     assert "<b>{red}" not in page
     figure = (study / "results/figures/three-severity-dependence-3.svg").read_text(encoding="utf-8")
     assert "Speed &lt;km/h&gt; [posted].1" in figure

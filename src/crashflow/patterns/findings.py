@@ -142,10 +142,11 @@ def cloud_findings(subset: Any, clouds: pd.DataFrame, wording: Wording) -> list[
     for number, members in clouds.groupby("cloud"):
         items = list(members["variable"] + "=" + members["level"])
         together, expected = members["together"].iloc[0], members["expected"].iloc[0]
+        by_chance = f"about {expected:,.0f}" if expected >= 1 else "fewer than one"
         findings.append(
             Finding(
                 f"Among {group}, there were {together:,} {phrases(items, wording.labels)}. If "
-                f"these were unrelated, there would be about {expected:,.0f}.",
+                f"these were unrelated, there would be {by_chance}.",
                 evidence,
                 together,
                 f"Cloud {number} · a description, not a test",

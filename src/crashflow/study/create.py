@@ -132,8 +132,7 @@ def _rendered(template: str, folder: Path, **facts: object) -> str:
         keep_trailing_newline=True,
     )
     templates.filters["quoted"] = lambda value: json.dumps(value, ensure_ascii=False)
-    name = folder.resolve().name.replace("_", " ")
-    title = name[:1].upper() + name[1:]
+    title = " ".join(word[:1].upper() + word[1:] for word in folder.resolve().name.split("_"))
     return templates.get_template(template).render(title=title, **facts)
 
 
