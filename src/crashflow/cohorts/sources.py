@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from crashflow.cohorts.levels import as_category, is_category, merge_spellings, recode
+from crashflow.crash_rows import crash_rows
 from crashflow.errors import InputError
 from crashflow.labels import Labels
 from crashflow.tables import parse_numbers, read_headers, read_table
@@ -33,12 +32,12 @@ class Source:
 
 
 def _with_crash_columns(persons: pd.DataFrame, crashes: pd.DataFrame) -> pd.DataFrame:
-    positions = pc.index_in(pa.array(persons["crsh_id"]), pa.array(crashes["crsh_id"]))
-    if positions.null_count:
+    positions = crash_rows(persons, crashes)
+    if (positions < 0).any():
         raise ValueError("Some persons have no crash")
     of_crash = crashes.rename(columns={"severity": "crash_severity"})
     of_crash = of_crash[of_crash.columns.difference(persons.columns, sort=False)]
-    return pd.concat([persons, of_crash.take(positions.to_numpy()).set_axis(persons.index)], axis=1)
+    return pd.concat([persons, of_crash.take(positions).set_axis(persons.index)], axis=1)
 
 
 def from_records(

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from crashflow.crash_rows import crash_rows
 from crashflow.findings import Finding
 from crashflow.intervals import count_ratio_interval
 from crashflow.result_tables import typed
@@ -24,8 +25,8 @@ def _counted(
 ) -> tuple[pd.DataFrame, str]:
     """Return year, severity and mode of each person, or of each crash if some years list none."""
     if len(persons) and years["has_persons"].all():
-        people = persons.rename(columns={"role": "mode"})
-        return people.merge(crashes[["crsh_id", "year"]], on="crsh_id"), "people"
+        year = crashes["year"].array.take(crash_rows(persons, crashes), allow_fill=True)
+        return persons.rename(columns={"role": "mode"}).assign(year=year), "people"
     return crashes, "crashes"
 
 
