@@ -51,12 +51,13 @@ def _found(table: pd.DataFrame, summary: dict[str, Any], backtest: pd.DataFrame)
 
 def _back_test(backtest: pd.DataFrame, test_from: int) -> Finding:
     ours, grid = backtest.iloc[0], backtest.loc[backtest["caught"][1:].idxmax()]
+    before, later, gridded = (
+        percent(share, 1) for share in (ours["held_before"], ours["caught"], grid["caught"])
+    )
     return Finding(
-        f"Hotspots found before {test_from} held {percent(ours['held_before'], 1)} of the "
-        "crashes then, "
-        f"and {percent(ours['caught'], 1)} of the {ours['crashes']:,} later ones. The top cells "
-        "of a "
-        f"{grid['method']}, of the same area, held {percent(grid['caught'], 1)} of those.",
+        f"Hotspots found before {test_from} held {before} of the crashes then, and {later} of the "
+        f"{ours['crashes']:,} later ones. The top cells of a {grid['method']}, of the same area, "
+        f"held {gridded} of those.",
         "hotspots-backtest",
         int(ours["crashes"]),
         f"95% interval of the difference {100 * grid['lead_low']:+.1f} to "

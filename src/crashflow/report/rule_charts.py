@@ -4,11 +4,11 @@ import altair as alt
 import pandas as pd
 
 from crashflow.labels import Labels
-from crashflow.report.theme import BLUE, GREY, INK, ORANGE, VERMILION
+from crashflow.report.theme import BLUE, GREY, INK, SKY, VERMILION
 
 DECISION_COLOURS = {
     "Confirmed": BLUE,
-    "Tentative": ORANGE,
+    "Tentative": SKY,
     "Rejected": VERMILION,
     "Shuffled copy": GREY,
 }

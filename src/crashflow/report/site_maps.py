@@ -15,7 +15,7 @@ MOST_PATHS = 150
 POINT_STRIDE = 3
 PATTERN_COLOURS = [colour for colour in CATEGORY_COLOURS if colour not in (GREY, INK)]
 UNCLUSTERED_COLOUR = "#ff3d7f"
-ADVISED_COLOUR = "#00c48c"
+ADVISED_COLOUR = "#3fd0ff"
 HEAT_COLOURS = ["rgba(255, 232, 115, 0.25)", "rgba(245, 133, 24, 0.8)", "rgba(176, 0, 32, 0.9)"]
 MEASURE_COLOURS = {"Guardrail": "#1f6fff", "Sign": "#cc4fd1"}
 

@@ -41,11 +41,12 @@ def projection_chart(projection: pd.DataFrame) -> alt.Chart:
     scale = alt.Scale(domain=names, range=CATEGORY_COLOURS)
     return (
         alt.Chart(points, width=540, height=340)
-        .mark_circle(size=22, opacity=0.65)
+        .mark_point(size=26, opacity=0.65, filled=True)
         .encode(
             x=alt.X("x:Q", title=f"First principal component ({x_share:.0%} of the variance)"),
             y=alt.Y("y:Q", title=f"Second ({y_share:.0%})"),
             color=alt.Color("name:N", title=None, scale=scale),
+            shape=alt.Shape("name:N", title=None, scale=alt.Scale(domain=names)),
             tooltip=["name:N"],
         )
     )
