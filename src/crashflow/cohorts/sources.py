@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from crashflow.cohorts.levels import as_category, is_category, merge_spellings, recode
-from crashflow.crash_rows import crash_rows
 from crashflow.errors import InputError
 from crashflow.labels import Labels
+from crashflow.lookup import find
 from crashflow.tables import parse_numbers, read_headers, read_table
 from crashflow.tables.headers import bare_name
 from crashflow.tables.numbers import NO_VALUE
@@ -32,7 +32,7 @@ class Source:
 
 
 def _with_crash_columns(persons: pd.DataFrame, crashes: pd.DataFrame) -> pd.DataFrame:
-    positions = crash_rows(persons, crashes)
+    positions = find(crashes["crsh_id"], persons["crsh_id"])
     if (positions < 0).any():
         raise ValueError("Some persons have no crash")
     of_crash = crashes.rename(columns={"severity": "crash_severity"})

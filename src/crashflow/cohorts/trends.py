@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from crashflow.crash_rows import crash_rows
 from crashflow.findings import Finding
 from crashflow.intervals import count_ratio_interval
+from crashflow.lookup import find
 from crashflow.result_tables import typed
 from crashflow.vocabulary import UNKNOWN
 
@@ -25,7 +25,9 @@ def _counted(
 ) -> tuple[pd.DataFrame, str]:
     """Return year, severity and mode of each person, or of each crash if some years list none."""
     if len(persons) and years["has_persons"].all():
-        year = crashes["year"].array.take(crash_rows(persons, crashes), allow_fill=True)
+        year = crashes["year"].array.take(
+            find(crashes["crsh_id"], persons["crsh_id"]), allow_fill=True
+        )
         return persons.rename(columns={"role": "mode"}).assign(year=year), "people"
     return crashes, "crashes"
 

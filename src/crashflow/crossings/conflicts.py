@@ -13,9 +13,10 @@ import pandas as pd
 from crashflow.config.sites import ConflictSettings
 from crashflow.crossings.crosswalk import Crosswalk
 from crashflow.crossings.runs import ranges, run_starts, velocities
-from crashflow.crossings.sentences import counted, exhibit_name
+from crashflow.crossings.sentences import exhibit_name
 from crashflow.crossings.storage import TrackIndex, with_coordinates
 from crashflow.findings import Finding, findings_table
+from crashflow.quantities import counted
 from crashflow.result_tables import typed
 
 TICK_S = 0.04

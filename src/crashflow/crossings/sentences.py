@@ -9,16 +9,13 @@ import pandas as pd
 from crashflow.config.sites import CrossingAnalysis
 from crashflow.findings import Finding, findings_table
 from crashflow.intervals import wilson_interval
+from crashflow.quantities import counted
 
 DIRECTION_WORDS = {"a_to_b": "A to B", "b_to_a": "B to A"}
 
 
 def exhibit_name(site: str, exhibit: str) -> str:
     return f"site-{site}-{exhibit}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def measure_sentence(row: Any) -> str:

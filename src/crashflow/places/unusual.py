@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from crashflow.crash_rows import crash_rows
 from crashflow.labels import Labels
+from crashflow.lookup import find
 from crashflow.result_tables import typed
 from crashflow.vocabulary import UNKNOWN, VARIABLES
 
@@ -34,7 +34,7 @@ def with_worst_hurt(crashes: pd.DataFrame, persons: pd.DataFrame) -> pd.DataFram
     """Add the conditions of each crash's worst hurt person."""
     wanted = [name for name in PERSON_CONDITIONS if name in persons and name not in crashes]
     order = pd.Categorical(persons["severity"], list(VARIABLES["severity"].levels)).codes
-    order, crash = np.argsort(order, kind="stable"), crash_rows(persons, crashes)
+    order, crash = np.argsort(order, kind="stable"), find(crashes["crsh_id"], persons["crsh_id"])
     order = order[~pd.Series(crash[order]).duplicated().to_numpy() & (crash[order] >= 0)]
     worst = persons[wanted].iloc[order].set_axis(crash[order])
     return crashes.reset_index(drop=True).join(worst)

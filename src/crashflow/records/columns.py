@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from crashflow.config.fields import fixed_levels
 from crashflow.records.parts import Part
@@ -103,24 +102,6 @@ def add_band(frame: pd.DataFrame, name: str) -> None:
         numbers = frame[source].to_numpy()
         codes = sum((numbers >= edge).view(np.int8) for edge in edges)
         frame[name] = from_codes(name, np.where(np.isnan(numbers), codes_of(frame, name), codes))
-
-
-def find(keys: np.ndarray | pd.Series, wanted: np.ndarray | pd.Series) -> np.ndarray:
-    """Return the place of each wanted value among the distinct `keys`, or -1."""
-    if not len(keys) or not len(wanted):
-        return np.full(len(wanted), -1)
-    if keys.dtype != np.int64:
-        return pc.index_in(pa.array(wanted), pa.array(keys)).fill_null(-1).to_numpy()
-    keys, wanted = np.asarray(keys), np.asarray(wanted)
-    if not is_rising(keys):
-        return pd.Index(keys).get_indexer(wanted)
-    places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    places[keys[places] != wanted] = -1
-    return places
-
-
-def is_rising(values: np.ndarray) -> bool:
-    return bool((values[1:] > values[:-1]).all())
 
 
 def first_of_each(groups: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:

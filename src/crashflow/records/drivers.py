@@ -3,15 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from crashflow.lookup import find, is_rising
 from crashflow.records.columns import (
     add_band,
     codes_of,
     fill,
-    find,
     first_of_each,
     from_codes,
     is_level,
-    is_rising,
     known_levels,
     take,
 )

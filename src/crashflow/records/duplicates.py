@@ -8,8 +8,9 @@ import pandas as pd
 
 from crashflow.config.layouts import Layout
 from crashflow.errors import InputError
+from crashflow.lookup import is_rising
 from crashflow.records import ledger as why
-from crashflow.records.columns import codes_of, fingerprints, from_codes, is_rising
+from crashflow.records.columns import codes_of, fingerprints, from_codes
 from crashflow.records.ledger import FEW_ROWS, Ledger, Reason
 from crashflow.records.sources import Standing
 

@@ -6,8 +6,9 @@ import pandas as pd
 from crashflow.config.base import Range
 from crashflow.config.fields import TableName
 from crashflow.config.layouts import Layout
+from crashflow.lookup import find, is_rising
 from crashflow.records import ledger as why
-from crashflow.records.columns import find, fingerprints, is_rising
+from crashflow.records.columns import fingerprints
 from crashflow.records.coverage import within
 from crashflow.records.duplicates import Register
 from crashflow.records.sources import year_in_path
