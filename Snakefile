@@ -75,6 +75,10 @@ with plain_errors():
     include: "rules/reruns.smk"
 
 
+# These take less time than a cluster's queue. `use rule` would reset a rule's own `localrule`.
+workflow.localrules(*(one.name for one in OWN_RULES if one.name.startswith(("word_", "title_"))))
+
+
 onstart:
     take_messages()
 

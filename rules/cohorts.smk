@@ -60,7 +60,6 @@ use rule word_records as word_cohort with:
         findings=f"{COHORT.folder}/findings.parquet",
     log:
         "results/logs/{cohort}/word_cohort.log",
-    localrule: True
     params:
         **wording("cohorts", cohort_subject),
 

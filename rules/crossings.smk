@@ -70,7 +70,6 @@ use rule word_records as word_crossings with:
         conflict_findings=f"{CROSSINGS.folder}/conflict_findings.parquet",
     log:
         "results/logs/{site}/word_crossings.log",
-    localrule: True
     params:
         **wording("crossings", crossings_subject),
 
@@ -104,7 +103,6 @@ use rule word_records as word_history with:
         history_findings=f"{HISTORY.folder}/history_findings.parquet",
     log:
         "results/logs/{site}/word_history.log",
-    localrule: True
     params:
         **wording("crossings", history_subject),
 

@@ -45,7 +45,6 @@ use rule word_records as word_diagnosis with:
         findings="results/diagnosis/findings.parquet",
     log:
         "results/logs/word_diagnosis.log",
-    localrule: True
     params:
         **wording("diagnosis"),
 

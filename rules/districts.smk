@@ -41,7 +41,6 @@ use rule word_records as word_districts with:
         findings="results/districts/findings.parquet",
     log:
         "results/logs/word_districts.log",
-    localrule: True
     params:
         **wording("districts"),
 

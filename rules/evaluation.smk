@@ -35,7 +35,6 @@ use rule word_records as word_evaluation with:
         findings="results/evaluation/findings.parquet",
     log:
         "results/logs/word_evaluation.log",
-    localrule: True
     params:
         **wording("evaluation"),
 

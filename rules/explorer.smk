@@ -13,7 +13,7 @@ rule write_explorer:
     input:
         EXPLORER_TABLES,
     output:
-        "results/explorer.html",
+        "results/untitled/explorer.html",
     log:
         "results/logs/write_explorer.log",
     conda:
@@ -23,7 +23,6 @@ rule write_explorer:
         mem_mb=memory_mb(1000, per_input_mb=25),
         runtime=runtime_min(10, per_input_gb=20),
     params:
-        title=value(study.title),
         basemap=as_json(study.basemap),
         notice="The crashes are generated, and describe no real place." if study.demo else "",
         code=code_hash("write_explorer", *PACKAGE_DIR.glob("report/explorer/page/*")),
@@ -31,8 +30,28 @@ rule write_explorer:
         "../scripts/write_explorer.py"
 
 
-EXPLORER_RESULTS = outputs_of(rules.write_explorer) if study.crashes else []
-REPORT_INPUTS += EXPLORER_RESULTS
+rule title_explorer:
+    """Put the title into finished files. The report uses this rule too."""
+    input:
+        page=rules.write_explorer.output[0],
+    output:
+        page="results/explorer.html",
+    log:
+        "results/logs/title_explorer.log",
+    conda:
+        "../envs/base.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_mb(200, per_input_mb=4),
+        runtime=runtime_min(5, per_input_gb=5),
+    params:
+        title=value(study.title),
+        code=code_hash("add_title"),
+    script:
+        "../scripts/add_title.py"
+
+
+EXPLORER_RESULTS = outputs_of(rules.title_explorer) if study.crashes else []
 
 
 rule explorer:

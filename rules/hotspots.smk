@@ -49,7 +49,6 @@ use rule word_records as word_hotspots with:
         findings="results/hotspots/findings.parquet",
     log:
         "results/logs/word_hotspots.log",
-    localrule: True
     params:
         **wording("hotspots"),
 

@@ -67,7 +67,6 @@ use rule word_records as word_patterns with:
         findings=f"{PATTERNS.folder}/patterns/findings.parquet",
     log:
         "results/logs/{cohort}/word_patterns.log",
-    localrule: True
     params:
         **wording("patterns", cohort_subject),
 

@@ -54,7 +54,6 @@ use rule word_records as word_programme with:
         findings="results/programme/findings.parquet",
     log:
         "results/logs/word_programme.log",
-    localrule: True
     params:
         **wording("programme"),
 

@@ -55,10 +55,7 @@ rule merge_records:
 
 
 rule word_records:
-    """Put an analysis's tables into sentences. The other analyses use this rule too.
-
-    `use rule` resets `localrule`, so each of them sets it again.
-    """
+    """Put an analysis's tables into sentences. The other analyses use this rule too."""
     input:
         **RECORDS.paths("labels coverage quality/files quality/reasons quality/levels"),
         **RECORDS.paths("quality/positions quality/jumps quality/values quality/context"),
@@ -67,7 +64,6 @@ rule word_records:
         findings="results/records/findings.parquet",
     log:
         "results/logs/word_records.log",
-    localrule: True
     conda:
         "../envs/base.yaml"
     threads: 1

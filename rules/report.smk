@@ -1,4 +1,5 @@
 from crashflow import __version__
+from crashflow.report.title import TITLE_MARK
 from crashflow.results.schemas.provenance import PROVENANCE
 from crashflow.runtime.versions import package_versions
 
@@ -51,17 +52,35 @@ rule write_crash_workbook:
         "../scripts/write_crash_workbook.py"
 
 
+rule bundle_charts:
+    """Pack the script that draws the page's charts. It needs no data, so it runs first."""
+    output:
+        "results/untitled/charts.js",
+    log:
+        "results/logs/bundle_charts.log",
+    localrule: True
+    conda:
+        "../envs/base.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_mb(500, per_input_mb=0),
+        runtime=runtime_min(5, per_input_gb=0),
+    params:
+        code=code_hash("bundle_charts"),
+    script:
+        "../scripts/bundle_charts.py"
+
+
 rule report:
-    """Write the HTML report, the workbook, the brief, the figures, and the provenance."""
+    """Write the page, the workbook, the brief, the figures, and the provenance."""
     input:
         REPORT_INPUTS,
-        rules.write_layers.output if LAYER_TABLES else [],
-        rules.write_crash_workbook.output if study.crashes else [],
+        charts=rules.bundle_charts.output[0],
     output:
         **PROVENANCE.paths(),
-        page="results/report.html",
-        workbook="results/tables.xlsx",
-        brief="results/brief.docx",
+        page="results/untitled/report.html",
+        workbook="results/untitled/tables.xlsx",
+        brief="results/untitled/brief.docx",
         figures=directory("results/figures"),
     log:
         "results/logs/report.log",
@@ -72,9 +91,25 @@ rule report:
         mem_mb=memory_mb(2500, per_input_mb=5),
         runtime=runtime_min(20, per_input_gb=10),
     params:
-        study=as_json(study),
+        study=as_json(study.model_copy(update={"title": TITLE_MARK})),
         inputs=value({str(path): file_hash(path) for path in SOURCE_FILES}),
         versions=value({"crashflow": __version__, **package_versions(extras=True)}),
         code=code_hash("write_report", *PACKAGE_DIR.glob("report/templates/*")),
     script:
         "../scripts/write_report.py"
+
+
+use rule title_explorer as title_report with:
+    input:
+        EXPLORER_RESULTS,
+        rules.write_layers.output if LAYER_TABLES else [],
+        rules.write_crash_workbook.output if study.crashes else [],
+        page=rules.report.output.page,
+        workbook=rules.report.output.workbook,
+        brief=rules.report.output.brief,
+    output:
+        page="results/report.html",
+        workbook="results/tables.xlsx",
+        brief="results/brief.docx",
+    log:
+        "results/logs/title_report.log",

@@ -46,7 +46,6 @@ use rule word_records as word_risk with:
         findings="results/risk/findings.parquet",
     log:
         "results/logs/word_risk.log",
-    localrule: True
     params:
         **wording("risk"),
 

@@ -58,7 +58,6 @@ use rule word_records as word_screening with:
         findings="results/screening/findings.parquet",
     log:
         "results/logs/word_screening.log",
-    localrule: True
     params:
         **wording("screening"),
 

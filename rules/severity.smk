@@ -69,7 +69,6 @@ use rule word_records as word_severity with:
         findings=f"{SEVERITY.folder}/findings.parquet",
     log:
         "results/logs/{cohort}/word_severity.log",
-    localrule: True
     params:
         **wording("severity", cohort_subject),
 

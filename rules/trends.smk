@@ -30,7 +30,6 @@ use rule word_records as word_trends with:
         findings="results/trends/findings.parquet",
     log:
         "results/logs/word_trends.log",
-    localrule: True
     params:
         **wording("trends"),
 

@@ -34,7 +34,6 @@ use rule word_records as word_typology with:
         findings=f"{TYPOLOGY.folder}/findings.parquet",
     log:
         "results/logs/{cohort}/word_typology.log",
-    localrule: True
     params:
         **wording("typology", cohort_subject),
 

@@ -229,7 +229,6 @@ use rule word_records as word_video with:
         findings=f"{VIDEO.folder}/video_findings.parquet",
     log:
         "results/logs/{site}/word_video.log",
-    localrule: True
     params:
         **wording("video", lambda wildcards: {"name": wildcards.site}),
 

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from crashflow.config.places import BasemapSettings
 from crashflow.report.explorer.writer import write_explorer
+from crashflow.report.title import TITLE_MARK
 from crashflow.results.folder import Results
 from crashflow.runtime.job import running
 
@@ -10,7 +11,7 @@ with running(snakemake):
     write_explorer(
         Results(Path("results"), snakemake.input),
         Path(snakemake.output[0]),
-        params.title,
+        TITLE_MARK,
         BasemapSettings.model_validate_json(params.basemap),
         params.notice,
     )

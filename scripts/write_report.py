@@ -18,5 +18,7 @@ with running(snakemake):
         workbook=Path(outputs.workbook),
         brief=Path(outputs.brief),
         figures=Path(outputs.figures),
+        figure_cache=Path(".snakemake/crashflow/figures"),
+        chart_library=Path(snakemake.input.charts).read_text(encoding="utf-8"),
         threads=snakemake.threads,
     )

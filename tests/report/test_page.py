@@ -19,6 +19,7 @@ from playwright.sync_api import expect
 
 from crashflow.config.places import BasemapSettings
 from crashflow.report.blocks import Figure, Section, Table
+from crashflow.report.charts.library import chart_library
 from crashflow.report.charts.maps import Map
 from crashflow.report.charts.specification import VEGA_LITE_VERSION, specification, titled
 from crashflow.report.formats import cell_text
@@ -75,7 +76,9 @@ def write_page(path, parts):
         findings=[Statement("Darkness matters.", "rules")],
     )
     charts = {figure.name: specification(figure.chart) for figure in figures}
-    path.write_text(render_page(parts, charts, front, "Generated data."), encoding="utf-8")
+    path.write_text(
+        render_page(parts, charts, front, "Generated data.", chart_library()), encoding="utf-8"
+    )
     return path
 
 

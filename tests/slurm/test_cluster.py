@@ -32,7 +32,7 @@ def test_the_demo_gives_the_same_tables_on_slurm_and_on_one_core(cluster, tmp_pa
     assert all(job["TimeLimit"] != "UNLIMITED" for job in jobs)
     (boruta,) = [job for job in jobs if "select_variables" in job["Comment"]]
     assert boruta["NumCPUs"] == "4"
-    assert [job["Comment"] for job in jobs if "word_" in job["Comment"]] == ["rule_word_changes"]
+    assert not [job["Comment"] for job in jobs if "word_" in job["Comment"]]
     assert sum("ingest" in job["Comment"] for job in jobs) == 1  # for 44 small files
     assert "Nothing to be done" in snakemake(tmp_path / "cluster")
 

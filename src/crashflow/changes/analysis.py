@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom
 
 from crashflow.results.schemas.changes import CHANCE, CHANGES
 from crashflow.results.tables import Tables, complete, typed
+from crashflow.stats.significance import binomial_at_least
 from crashflow.tables.lookup import find
 from crashflow.wording.vocabulary import SEVERE
 from crashflow.wording.years import year_ranges
@@ -62,7 +62,9 @@ def _tested(ranking: Ranking, crashes: pd.DataFrame, is_new: np.ndarray) -> pd.D
         if not (old.any() and new.any()):
             continue
         total, share = old + new, new.sum() / member.sum()
-        tail = np.minimum(binom.cdf(new, total, share), binom.sf(new - 1, total, share))
+        tail = np.minimum(
+            binomial_at_least(old, total, 1 - share), binomial_at_least(new, total, share)
+        )
         tries = 2 * len(GROUPS) * QUESTIONS * member.sum() / total.clip(1)
         figures = {"tested": group, "crashes_before": old, "crashes_since": new}
         figures |= {

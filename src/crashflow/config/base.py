@@ -21,6 +21,7 @@ from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
+from crashflow.config.docstrings import field_docstrings
 from crashflow.runtime.errors import InputError, suggest
 from crashflow.tables.encoding import decoded
 
@@ -54,13 +55,24 @@ class Settings(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
         frozen=True,
-        use_attribute_docstrings=True,
         coerce_numbers_to_str=True,
         str_strip_whitespace=True,
         serialize_by_alias=True,
         allow_inf_nan=False,
         defer_build=True,
     )
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        schema = handler(core_schema)
+        described = field_docstrings(cls)
+        properties = handler.resolve_ref_schema(schema)["properties"]
+        for name, field in cls.model_fields.items():
+            if name in described:
+                properties[field.alias or name]["description"] = described[name]
+        return schema
 
     def json_for(self, part: "type[Settings]") -> str:
         """Return only the settings of a base class, so that others' changes rerun nothing."""
@@ -103,7 +115,7 @@ class Analysis(Settings):
     def __get_pydantic_json_schema__(
         cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler
     ) -> JsonSchemaValue:
-        schema = handler(core_schema)
+        schema = super().__get_pydantic_json_schema__(core_schema, handler)
         handler.resolve_ref_schema(schema)["type"] = ["object", "boolean", "null"]
         return schema
 
@@ -139,7 +151,7 @@ class Condition(Range):
     def __get_pydantic_json_schema__(
         cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler
     ) -> JsonSchemaValue:
-        schema = handler(core_schema)
+        schema = super().__get_pydantic_json_schema__(core_schema, handler)
         handler.resolve_ref_schema(schema)["type"] = ["object", "array", *_SCALARS]
         return schema
 

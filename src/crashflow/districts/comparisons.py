@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom
 
 from crashflow.casualties.counts import Series
 from crashflow.results.schemas.districts import PER_RESIDENTS
 from crashflow.stats.intervals import weighted_count_interval
+from crashflow.stats.significance import binomial_at_least
 from crashflow.stats.trend import yearly_trend
 
 
@@ -30,7 +30,7 @@ def rates(
     if lived_in.sum() < 2:
         return table
     all_exposure = exposure[lived_in].sum()
-    p_values = binom.sf(crashes - 1, crashes[lived_in].sum(), exposure / all_exposure)
+    p_values = binomial_at_least(crashes, crashes[lived_in].sum(), exposure / all_exposure)
     return table.assign(
         rate_elsewhere=(count[lived_in].sum() - count) / (all_exposure - exposure),
         rate_p_value=(p_values * lived_in.sum()).clip(max=1),

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
-from scipy.stats import poisson
-from sklearn.cluster import DBSCAN
+from scipy.special import pdtrik
 
-from crashflow.stats.groups import linked_groups
+from crashflow.stats.groups import linked_groups, nearby_groups
 
 NOISE = -1
 PUBLISHED_EPS_M, PUBLISHED_MIN_POINTS = 150.0, 10
@@ -56,12 +55,12 @@ def _cells(points: np.ndarray, side_m: float) -> tuple[np.ndarray, np.ndarray]:
 def _connect(cores: np.ndarray, eps_m: float) -> np.ndarray:
     """Number the groups of cores that steps of at most `eps_m` join.
 
-    DBSCAN holds every neighbourhood in memory, so it is given one core from each small cell.
+    All pairs would not fit in memory, so one core from each small cell is linked first.
     The links that this misses lie where two groups come close, and are looked for there.
     """
     side_m = eps_m / CELLS_PER_EPS
     cell, member = _cells(cores, side_m)
-    group = DBSCAN(eps=eps_m, min_samples=1, algorithm="kd_tree").fit_predict(cores[member])
+    group = nearby_groups(cores[member], eps_m)
     reach_m = eps_m + 2 * side_m * np.sqrt(cores.shape[1])
     near = _tree(cores[member]).query_pairs(reach_m, output_type="ndarray")
     doubtful = np.zeros(len(member), bool)
@@ -126,7 +125,7 @@ def _beyond_chance(points: np.ndarray, radius_m: float) -> int:
     slant = np.abs(points[0]).sum() / np.linalg.norm(points[0])
     districts = len(_cells(points, DISTRICT_RADII * radius_m)[1]) / slant
     neighbours = len(points) / districts * np.pi / DISTRICT_RADII**2
-    return int(poisson.isf(FALSE_CORES / len(points), neighbours)) + 2
+    return int(np.ceil(pdtrik(1 - FALSE_CORES / len(points), neighbours))) + 2
 
 
 def _tenth_busiest(points: np.ndarray, radius_m: float) -> float:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 from scipy.special import ndtr
-from scipy.stats import poisson
 
 from crashflow.config.places import HotspotSettings
 from crashflow.geo.clusters import NOISE
@@ -16,6 +15,7 @@ from crashflow.results.schemas.hotspots import HOTSPOTS, LASTING_SHARE
 from crashflow.results.tables import typed
 from crashflow.stats.intervals import Z_95
 from crashflow.stats.ranking import HELD_OUT_SHARE, inside_top, later_years
+from crashflow.stats.significance import poisson_at_least
 
 GRID_CELLS_M = (25, 50, 100, 250)
 LEAST_LATER_CRASHES, MOST_LATER_CRASHES = 30, 20_000
@@ -92,7 +92,7 @@ def _one_by_one(points: np.ndarray, later_points: np.ndarray, found: Outlines) -
         ordinary = _near_each(later_points, others, radius_m).mean() * len(later_points)
         usual = MOST_ROAD_DENSITY_RATIO * max(ordinary, LEAST_ORDINARY_CRASHES)
         lasted = after / len(later_points) >= LASTING_SHARE * before / len(points)
-        p_values.append(np.where(lasted, poisson.sf(after - 1, usual), 1))
+        p_values.append(np.where(lasted, poisson_at_least(after, usual), 1))
     return (np.min(p_values, axis=0) * np.size(p_values)).clip(max=1)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtr
 
 from crashflow.results.schema import columns
 from crashflow.results.tables import typed
@@ -109,5 +109,5 @@ def trends(year: pd.Series, place: np.ndarray, places: int) -> np.ndarray:
     late = ((year - year.mean()) / year.std(ddof=0)).to_numpy(float)
     crashes = np.bincount(place + 1, minlength=places + 1)[1:]
     z = np.bincount(place + 1, late, places + 1)[1:] / np.sqrt(crashes.clip(1))
-    changing = q_values(2 * stats.norm.sf(np.abs(z))) <= FALSE_DISCOVERY_RATE
+    changing = q_values(2 * ndtr(-np.abs(z))) <= FALSE_DISCOVERY_RATE
     return np.select([~changing, z > 0], ["steady", "rising"], "falling")

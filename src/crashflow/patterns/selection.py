@@ -16,6 +16,7 @@ from crashflow.cohorts.levels import categorical_view
 from crashflow.cohorts.same_crash import first_of_each_crash
 from crashflow.patterns.inputs import PatternRows
 from crashflow.results.tables import Tables
+from crashflow.runtime.threads import useful_threads
 
 ROUNDS = 15
 ALPHA = 0.01
@@ -36,6 +37,21 @@ class Selection(NamedTuple):
     """Every round's importance, the shadows' included."""
 
 
+def _columns_asked(tree: Any) -> np.ndarray:
+    """Flag, for each node (row), the columns that the splits above it ask about."""
+    splits = np.flatnonzero(tree.feature >= 0)
+    children = np.stack([tree.children_left[splits], tree.children_right[splits]])
+    above = np.zeros(tree.node_count, int)
+    above[children] = splits
+    asked = np.zeros((tree.node_count, tree.n_features), bool)
+    asked[children, tree.feature[splits]] = True
+    # Each step looks twice as far up as the last.
+    for _ in range(int(tree.max_depth).bit_length()):
+        asked |= asked.take(above, axis=0)
+        above = above[above]
+    return asked
+
+
 def _loss_by_shuffling(codes: np.ndarray, target: np.ndarray, seed: int) -> np.ndarray:
     """Grow one tree, and return the rise in its held-out Brier loss as each column is shuffled."""
     rng = np.random.default_rng(seed)
@@ -50,14 +66,14 @@ def _loss_by_shuffling(codes: np.ndarray, target: np.ndarray, seed: int) -> np.n
     loss = (shares**2).sum(axis=1, keepdims=True) - 2 * shares
 
     rows, truth = codes[held_out], target[held_out]
-    rises = np.zeros(codes.shape[1])
-    before = loss[tree.tree_.apply(rows), truth].mean()
-    for column in np.unique(tree.tree_.feature[tree.tree_.feature >= 0]):
-        own = rows[:, column].copy()
-        rows[:, column] = np.roll(own, 1)  # the rows are in random order
-        rises[column] = loss[tree.tree_.apply(rows), truth].mean() - before
-        rows[:, column] = own
-    return rises
+    leaves = tree.tree_.apply(rows)
+    shuffled = np.roll(rows, 1, axis=0)  # the rows are in random order
+    # Only a value that changes, in a column that the row's path asks about, can move the row.
+    row, column = np.nonzero(_columns_asked(tree.tree_)[leaves] & (shuffled != rows))
+    changed = rows.take(row, axis=0)
+    changed[np.arange(len(row)), column] = shuffled[row, column]
+    rises = loss[tree.tree_.apply(changed), truth[row]] - loss[leaves, truth][row]
+    return np.bincount(column, rises, codes.shape[1]) / len(rows)
 
 
 @dataclass
@@ -100,7 +116,7 @@ def _run_boruta(
     rows: pd.DataFrame, target: pd.Series, seed: int, threads: int
 ) -> tuple[np.ndarray, pd.DataFrame, pd.DataFrame]:
     """Return which variables are confirmed, and each round's z of the variables and shadows."""
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(useful_threads(threads, len(rows))) as pool:
         forest = _HeldOutForest(pool)
         boruta = BorutaPy(
             forest,

@@ -1,13 +1,15 @@
 """Puts the branches' sections together, and writes all that people read."""
 
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from crashflow.config.study import Study
 from crashflow.report.blocks import Figure, Section
 from crashflow.report.brief import write_brief
-from crashflow.report.charts.export import exporting
-from crashflow.report.charts.specification import VEGA_LITE_VERSION, specification, titled
+from crashflow.report.charts.export import Exporter
+from crashflow.report.charts.library import VEGA_LITE_VERSION
+from crashflow.report.charts.specification import specification, titled
 from crashflow.report.page import render_page
 from crashflow.report.sections import (
     changes,
@@ -55,11 +57,12 @@ def _check_links(sections: list[Section]) -> None:
         raise ValueError(f"Names in the report are repeated, or cited and missing: {faults}")
 
 
-def report_sections(results: Results, study: Study) -> list[Section]:
-    """Return every section, in the study's units and terms."""
-    sections = [section for branch in BRANCHES for section in branch.sections(results, study)]
-    _check_links(sections)
-    return list(map(in_us_units, sections)) if uses_us_units(results, study) else sections
+def report_sections(results: Results, study: Study) -> Iterator[Section]:
+    """Yield every section, in the study's units and terms."""
+    is_us = uses_us_units(results, study)
+    for branch in BRANCHES:
+        for section in branch.sections(results, study):
+            yield in_us_units(section) if is_us else section
 
 
 def write_report(
@@ -69,17 +72,23 @@ def write_report(
     workbook: Path,
     brief: Path,
     figures: Path,
+    figure_cache: Path,
+    chart_library: str,
     threads: int = 1,
 ) -> None:
     """Write the page, the workbook, the brief and the folder of figures."""
-    sections = report_sections(results, study)
-    drawn = [block for section in sections for block in section.blocks if isinstance(block, Figure)]
-    charts = {figure.name: specification(figure.chart) for figure in drawn}
-    front = summary(sections, results, study.title)
     notice = GENERATED_NOTICE if study.demo else ""
-    exported = {one.name: titled(charts[one.name], one.title, notice) for one in drawn}
-    with exporting(exported, VEGA_LITE_VERSION, figures, threads):
-        page.write_text(render_page(sections, charts, front, notice), encoding="utf-8")
+    sections, charts = [], {}
+    with Exporter(figures, figure_cache, VEGA_LITE_VERSION, threads) as exporter:
+        for section in report_sections(results, study):
+            sections.append(section)
+            for figure in (block for block in section.blocks if isinstance(block, Figure)):
+                charts[figure.name] = specification(figure.chart)
+                exporter.add(figure.name, titled(charts[figure.name], figure.title, notice))
+        _check_links(sections)
+        front = summary(sections, results, study.title)
+        text = render_page(sections, charts, front, notice, chart_library)
+        page.write_text(text, encoding="utf-8")
         write_workbook(sections, study.title, notice, workbook)
     country = results["records/source"]["country"].iloc[0] if study.crashes else study.country
     write_brief(sections, front, notice, figures, brief, country or "")

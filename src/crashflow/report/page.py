@@ -11,7 +11,6 @@ from markupsafe import Markup, escape
 
 from crashflow import __version__
 from crashflow.report.blocks import Heading, Section, Table, exhibit_numbers
-from crashflow.report.charts.specification import chart_library
 from crashflow.report.formats import cell_text, column_formats
 from crashflow.report.summary import Summary
 from crashflow.wording.quantities import counted
@@ -42,7 +41,11 @@ def _findings(section: Section) -> list[dict[str, Any]]:
 
 
 def render_page(
-    sections: Sequence[Section], charts: Mapping[str, dict[str, Any]], summary: Summary, notice: str
+    sections: Sequence[Section],
+    charts: Mapping[str, dict[str, Any]],
+    summary: Summary,
+    notice: str,
+    chart_library: str,
 ) -> str:
     """Return the whole page, with its charts and their library inside."""
     environment = jinja2.Environment(
@@ -69,6 +72,6 @@ def render_page(
         summary=summary,
         numbers=exhibit_numbers(sections),
         charts=charts,
-        chart_library=chart_library(),
+        chart_library=chart_library,
         version=__version__,
     )

@@ -44,13 +44,20 @@ def digest(value: object) -> str:
 
 
 @cache
+def _module_files() -> dict[str, Path]:
+    def name(path: Path) -> str:
+        parts = path.relative_to(PACKAGE_DIR).with_suffix("").parts
+        return ".".join(["crashflow", *parts]).removesuffix(".__init__")
+
+    return {name(path): path for path in PACKAGE_DIR.rglob("*.py")}
+
+
+@cache
 def _imported_files(source: Path) -> frozenset[Path]:
     found = set()
     for module, names in _IMPORT.findall(source.read_text(encoding="utf-8")):
-        base = PACKAGE_DIR.joinpath(*module.split(".")[1:])
-        for stem in (base, *(base / name for name in re.findall(r"\w+", names))):
-            found |= {stem.with_suffix(".py"), stem / "__init__.py"}
-    return frozenset(path for path in found if path.is_file())
+        found |= {module, *(f"{module}.{name}" for name in re.findall(r"\w+", names))}
+    return frozenset(_module_files()[name] for name in found & _module_files().keys())
 
 
 def reached_sources(*sources: Path) -> set[Path]:

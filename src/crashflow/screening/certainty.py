@@ -2,13 +2,14 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import gammaln, xlog1py
 
 from crashflow.network.lines import MM_PER_M
 from crashflow.network.segments import Network
 from crashflow.screening.corridors import Project
 from crashflow.screening.estimates import Estimate
 from crashflow.stats.empirical_bayes import gamma_shape
+from crashflow.stats.significance import poisson_at_least
 
 DRAWS = 2000
 SHAPES = np.array([0.25, 0.5, 1, 2, 4, 8, 16, 32])
@@ -33,8 +34,10 @@ def _site_by_site(
 
 
 def _likelihoods(observed: np.ndarray, means: np.ndarray, shapes: np.ndarray) -> np.ndarray:
-    """Return the likelihoods along the last axis, up to a factor."""
-    logs = stats.nbinom.logpmf(np.rint(observed), shapes, shapes / (shapes + means + 1e-9))
+    """Return the negative binomial likelihoods along the last axis, up to a factor."""
+    counts, chance = np.rint(observed), shapes / (shapes + means + 1e-9)
+    logs = gammaln(counts + shapes) - gammaln(shapes) - gammaln(counts + 1)
+    logs = logs + shapes * np.log(chance) + xlog1py(counts, -chance)
     return np.exp(logs - logs.max(axis=-1, keepdims=True))
 
 
@@ -111,7 +114,7 @@ def chance_of_excess(
     It is Bonferroni's bound over the runs of sites that the search could have picked.
     """
     chances = [
-        stats.poisson.sf(round(one.observed[at].sum()) - 1, one.typical[at].sum())
+        poisson_at_least(round(one.observed[at].sum()), one.typical[at].sum())
         for at in (project.sites for project in projects)
         for one in groups
     ]

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import betainc
 
 from crashflow.results.schemas.screening import SCREENING
 from crashflow.results.tables import Tables, typed
@@ -41,7 +41,7 @@ def _shares(rows: pd.DataFrame, by: str) -> pd.DataFrame:
         total=("total", "first"),
     )
     hits, misses = table["crashes"] / clumping, (table["total"] - table["crashes"]) / clumping
-    p_value = stats.beta.cdf(table["size_share"], hits.clip(1e-9), misses.clip(0) + 1)
+    p_value = betainc(hits.clip(1e-9), misses.clip(0) + 1, table["size_share"].clip(0, 1))
     return table.assign(crash_share=table["crashes"] / table.pop("total"), p_value=p_value)
 
 

@@ -10,6 +10,7 @@ from crashflow.config.severity import ExplanationSettings, ModelSettings, Severi
 from crashflow.learning.cases import CohortData
 from crashflow.results.schemas.severity import SEVERITY
 from crashflow.results.tables import Tables, complete
+from crashflow.runtime.threads import useful_threads
 from crashflow.severity.comparison import choose, compare
 from crashflow.severity.explanations import explain
 from crashflow.severity.fitting import Fit, fit_model
@@ -35,10 +36,10 @@ def fit_models(
     """Settle the classes, the split and the variables, and fit each model in a thread."""
     prepared = prepare(cohort, settings, seed)
     names = settings.fitted_models() if prepared.plan.classes else []
+    # This loads each model's libraries, so that the limit below reaches them.
     for name in names:
-        learner_named(
-            name, prepared.plan.encoding
-        )  # loads its libraries, so that the limit reaches them
+        learner_named(name, prepared.plan.encoding)
+    threads = useful_threads(threads, len(cohort.rows))
     # Sums that are shared among threads round differently, and tables must not follow the cores.
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         fits = pool.map(lambda name: fit_model(name, prepared, settings, seed), names)

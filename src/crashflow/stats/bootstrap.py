@@ -11,7 +11,10 @@ MOST_UNITS = 5000
 
 def resampled_counts(units: int, resamples: int, rng: np.random.Generator) -> np.ndarray:
     """Return how often each resample (a row) draws each unit (a column)."""
-    return rng.multinomial(units, np.full(units, 1 / units), resamples)
+    counts = np.empty((resamples, units), int)
+    for row in counts:
+        row[:] = np.bincount(rng.integers(units, size=units), minlength=units)
+    return counts
 
 
 def resampled_sums(values: np.ndarray, seed: int) -> np.ndarray:

@@ -1,8 +1,11 @@
-"""Fisher's exact test, and control of the false discovery rate."""
+"""Exact tests, and control of the false discovery rate.
+
+scipy.stats has them all, but importing it takes longer than most jobs' work.
+"""
 
 import numpy as np
-from scipy.special import gammaln, ndtr
-from scipy.stats import false_discovery_control
+from numpy.typing import ArrayLike
+from scipy.special import bdtrc, gammaln, ndtr, pdtrc
 
 from crashflow.stats.intervals import Z_95
 
@@ -47,12 +50,26 @@ def fisher_greater(
     return p_values
 
 
+def poisson_at_least(count: ArrayLike, mean: ArrayLike) -> np.ndarray:
+    """Return the chance of `count` events or more, where `mean` are expected."""
+    return np.where(np.greater(count, 0), pdtrc(np.subtract(count, 1), mean), 1)
+
+
+def binomial_at_least(hits: ArrayLike, trials: ArrayLike, chance: ArrayLike) -> np.ndarray:
+    """Return the chance of `hits` or more in `trials`."""
+    return bdtrc(np.subtract(hits, 1), np.asarray(trials, int), chance)
+
+
 def q_values(p_values: np.ndarray, tests: float | None = None) -> np.ndarray:
     """Benjamini and Hochberg's adjustment. Of `tests` in all, those not given count as p = 1."""
-    if not len(p_values):
-        return np.empty(0)
-    adjusted = false_discovery_control(np.clip(p_values, 0, 1))
-    return (adjusted * (tests or len(p_values)) / len(p_values)).clip(max=1)
+    p_values = np.asarray(p_values, float).clip(0, 1)
+    if np.isnan(p_values).any():
+        raise ValueError("A p-value is missing")
+    largest_first = np.argsort(-p_values)
+    scaled = p_values[largest_first] * (tests or len(p_values)) / np.arange(len(p_values), 0, -1)
+    adjusted = np.empty(len(p_values))
+    adjusted[largest_first] = np.minimum.accumulate(scaled)
+    return adjusted.clip(max=1)
 
 
 def p_above_zero(estimate: float, low: float) -> float:

@@ -4,12 +4,10 @@ import textwrap
 from typing import Any
 
 import altair as alt
-import vl_convert
 
 from crashflow.report.charts.theme import CHART_CONFIG, FULL_WIDTH_PX
 from crashflow.wording.labels import readable
 
-VEGA_LITE_VERSION = ".".join(alt.SCHEMA_VERSION.lstrip("v").split(".")[:2])
 TITLE_LETTERS = 80
 SUBCHARTS = ("layer", "concat", "hconcat", "vconcat")
 
@@ -60,8 +58,3 @@ def titled(spec: dict[str, Any], title: str, notice: str) -> dict[str, Any]:
     remarks = [text for text in (spec.get("title"), notice) if text and isinstance(text, str)]
     heading = {"text": textwrap.wrap(title, TITLE_LETTERS), "fontSize": 15, "offset": 12}
     return {**spec, "title": heading | ({"subtitle": remarks} if remarks else {})}
-
-
-def chart_library() -> str:
-    """Return the JavaScript that draws the charts offline, as `vegaEmbed`."""
-    return vl_convert.javascript_bundle(vl_version=VEGA_LITE_VERSION)  # type: ignore[call-arg]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.naive_bayes import CategoricalNB
 
 from crashflow.learning.encoding import Category, Encoding
 from crashflow.severity.learners.base import Fitted, Learner, Parameters, Sample, Stages
@@ -14,8 +13,9 @@ SMOOTHINGS = (1.0, 5.0, 25.0)
 
 def _log_shares(codes: np.ndarray, levels: int, sample: Sample, alpha: float) -> np.ndarray:
     """Return the log of each level's share (first axis) of each class."""
-    model = CategoricalNB(alpha=alpha, min_categories=levels)
-    return model.fit(codes[:, None].astype(int), *sample[1:]).feature_log_prob_[0].T
+    cells = codes.astype(int) * sample.class_count + sample.classes
+    counts = np.bincount(cells, sample.weights, levels * sample.class_count).reshape(levels, -1)
+    return np.log((counts + alpha) / (counts + alpha).sum(axis=0))
 
 
 def _normal(values: np.ndarray, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
