@@ -1,4 +1,5 @@
 from crashflow.results.schemas.records import RECORDS
+from crashflow.runtime.job import running_in_thread
 
 
 include: "inputs/records.smk"
@@ -64,16 +65,17 @@ rule word_records:
         findings="results/records/findings.parquet",
     log:
         "results/logs/word_records.log",
-    conda:
-        "../envs/base.yaml"
     threads: 1
     resources:
         mem_mb=memory_mb(500, per_input_mb=20),
         runtime=runtime_min(5, per_input_gb=10),
     params:
         **wording("records", records_subject),
-    script:
-        "../scripts/word_findings.py"
+    run:
+        with running_in_thread(log[0], params, input, output):
+            from crashflow.sentences import write_findings
+
+            write_findings(params.analysis, params.subject, input, output)
 
 
 RECORD_RESULTS = outputs_of(rules.merge_records, rules.word_records) if study.crashes else []

@@ -6,7 +6,7 @@ from crashflow.runtime.receipts import Job
 from crashflow.runtime.reruns import remove_leftovers, stale_jobs
 
 OWN_RULES = [one for one in workflow.rules if one.name not in EARLIER_RULES]
-JOB_RULES = [one for one in OWN_RULES if one.script]
+JOB_RULES = [one for one in OWN_RULES if not one.norun]
 SURVEYING = False
 
 
@@ -41,7 +41,7 @@ def surveyed_jobs(targets):
 
 
 def all_jobs():
-    return surveyed_jobs([one for one in OWN_RULES if not one.script])
+    return surveyed_jobs([one for one in OWN_RULES if one.norun])
 
 
 def forcing_stale(producer, reasons):

@@ -1,5 +1,6 @@
 from crashflow.paths import NATURAL_TIES, PACKAGE_DIR
 from crashflow.results.schemas.findings import RECORDING
+from crashflow.runtime.fingerprints import library_hash
 from crashflow.runtime.input_files import content_hashes, declarable, find_files
 
 
@@ -50,7 +51,9 @@ def cohort_subject(wildcards):
 
 def wording(analysis, subject=value({})):
     """The parameters of a job that puts an analysis's tables into sentences."""
-    code = code_hash("word_findings", PACKAGE_DIR / analysis / "findings.py", NATURAL_TIES)
+    code = library_hash(
+        PACKAGE_DIR / "sentences.py", PACKAGE_DIR / analysis / "findings.py", NATURAL_TIES
+    )
     return {"analysis": analysis, "subject": subject, "code": code}
 
 

@@ -6,12 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pyproj import Geod
+from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from crashflow.cohorts.same_crash import crash_numbers, first_of_each_crash
 from crashflow.geo.earth import earth_centred_m, metres_per_degree
 from crashflow.stats.bootstrap import percentile_interval, resampled_sums
 from crashflow.stats.ranking import roc_auc
+from crashflow.stats.significance import binomial_at_least, poisson_at_least
 
 
 @given(st.integers(0, 10**6))
@@ -50,3 +52,11 @@ def test_a_case_number_used_again_in_another_year_is_another_crash():
     assert list(crash_numbers(rows)) == [0, 0, 1, 2, 3]
     assert list(first_of_each_crash(crash_numbers(rows))) == [True, False, True, True, True]
     assert list(crash_numbers(rows.drop(columns="crsh_id"))) == [0, 1, 2, 3, 4]
+
+
+@given(st.integers(0, 60), st.integers(0, 60), st.floats(0, 1))
+def test_the_tails_of_counts_equal_scipys(hits, misses, chance):
+    expected = stats.binom.sf(hits - 1, hits + misses, chance)
+    assert binomial_at_least(hits, hits + misses, chance) == pytest.approx(expected, rel=1e-9)
+    expected = stats.poisson.sf(hits - 1, 50 * chance)
+    assert poisson_at_least(hits, 50 * chance) == pytest.approx(expected, rel=1e-9)

@@ -1,6 +1,7 @@
 """crashflow as users get it: installed outside the checkout, and with conda's environments."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,19 +16,23 @@ UV = shutil.which(
 SMALL_DEMO = ("init", "study", "--demo", "--rows", "1500")
 
 
-def call(*command, cwd):
+# As on Windows: files are not UTF-8 unless a program says so, and processes are not forked.
+LIKE_WINDOWS = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+SPAWN = 'import multiprocessing; multiprocessing.set_start_method("spawn")'
+TITLE = "Sécurité routière – Łódź"
+
+
+def call(*command, cwd, **settings):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=cwd, env=environment | settings, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_crashflow_gives_the_report(tmp_path, source):
-    package = f"crashflow @ git+{ROOT.as_uri()}"
-    if source == "wheel":
-        call(UV, "build", "--wheel", "--out-dir", tmp_path, cwd=ROOT)
-        (package,) = tmp_path.glob("*.whl")
+def installed(package, tmp_path):
+    """Install into a new environment under a path with a space. Return that path and its bin."""
     folder = tmp_path / "My Documents"
     programs = folder / "venv/bin"
     call(UV, "venv", "--python", sys.executable, folder / "venv", cwd=tmp_path)
@@ -35,6 +40,7 @@ def test_an_installed_crashflow_gives_the_report(tmp_path, source):
         UV,
         "pip",
         "install",
+        "--compile-bytecode",
         "--python",
         programs / "python",
         "--constraint",
@@ -42,7 +48,12 @@ def test_an_installed_crashflow_gives_the_report(tmp_path, source):
         package,
         cwd=tmp_path,
     )
+    return folder, programs
 
+
+def test_a_wheel_gives_the_report(tmp_path):
+    call(UV, "build", "--wheel", "--out-dir", tmp_path, cwd=ROOT)
+    folder, programs = installed(*tmp_path.glob("*.whl"), tmp_path)
     call(programs / "crashflow", *SMALL_DEMO, cwd=folder)
     call(programs / "snakemake", "--cores", "8", cwd=folder / "study")
     assert "generated data" in (folder / "study/results/report.html").read_text(encoding="utf-8")
@@ -53,6 +64,38 @@ def test_an_installed_crashflow_gives_the_report(tmp_path, source):
         cwd=folder,
     )
     assert workflow.startswith(str(folder))
+
+
+def test_an_install_from_git_runs_with_spawn_and_a_locale_that_is_not_utf_8(tmp_path):
+    folder, programs = installed(f"crashflow @ git+{ROOT.as_uri()}", tmp_path)
+    (packages,) = folder.glob("venv/lib/*/site-packages")
+    (packages / "sitecustomize.py").write_text(SPAWN)
+    probe = "import locale, multiprocessing as m; print(locale.getencoding(), m.get_start_method())"
+    encoding, method = call(programs / "python", "-c", probe, cwd=folder, **LIKE_WINDOWS).split()
+    assert "utf" not in encoding.lower() and method == "spawn"
+
+    call(programs / "crashflow", *SMALL_DEMO, cwd=folder, **LIKE_WINDOWS)
+    study = folder / "study"
+    config = (study / "config/config.yaml").read_text("utf-8")
+    config = re.sub("(?m)^title: .*", f"title: {TITLE}", config)
+    (study / "config/config.yaml").write_text(config, "utf-8")
+    call(programs / "crashflow", "check", cwd=study, **LIKE_WINDOWS)
+    call(programs / "snakemake", "--cores", "8", cwd=study, **LIKE_WINDOWS)
+    for page in ("report", "explorer"):
+        assert TITLE in (study / f"results/{page}.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("extra", ["", "-video"])
+@pytest.mark.parametrize("platform", ["x86_64-pc-windows-msvc", "aarch64-apple-darwin"])
+def test_the_pins_resolve_for_other_systems(platform, extra, tmp_path):
+    pins = dict.fromkeys(ROOT / f"envs/requirements{name}.txt" for name in ("", extra))
+    # Nothing may need a compiler. These few are plain Python, published only as source.
+    sources = [f"--no-binary={name}" for name in ("connection-pool",)]
+    options = ["--python-version=3.11", f"--python-platform={platform}", "--only-binary=:all:"]
+    resolved = call(
+        UV, "pip", "compile", *pins, *options, *sources, cwd=ROOT, MACOSX_DEPLOYMENT_TARGET="14.0"
+    )
+    assert "xgboost==" in resolved and "xgboost-cpu" not in resolved
 
 
 @pytest.mark.skipif(not shutil.which("conda"), reason="conda is not on the PATH")

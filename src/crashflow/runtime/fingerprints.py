@@ -11,6 +11,8 @@ from crashflow.paths import PACKAGE_DIR, WORKFLOW_DIR
 from crashflow.runtime.versions import package_versions
 
 HASH_CACHE_DIR = Path(".snakemake/crashflow/hashes")
+ALWAYS_READ_BYTES = 16 * 2**20
+SAMPLED_BLOCKS, BLOCK_BYTES = 128, 4096
 _IMPORT = re.compile(r"^\s*from (crashflow[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
@@ -22,20 +24,40 @@ def _sha256(path: Path) -> str:
 _source_sha256 = cache(_sha256)
 
 
-def file_hash(path: str | Path) -> str:
-    """Return the file's SHA-256, reading it only if it was written since the last call."""
-    status = Path(path).stat()
-    # Unzipping can restore a file's size and mtime, but nothing restores its ctime.
-    stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} "
-    entry = HASH_CACHE_DIR / digest(Path(path).resolve())
-    known = entry.read_text() if entry.exists() else ""
+def _sample(path: Path, size: int) -> str:
+    sample = hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        for start in range(0, size, size // SAMPLED_BLOCKS):
+            file.seek(start)
+            sample.update(file.read(BLOCK_BYTES))
+    return sample.hexdigest()
+
+
+@cache
+def _stamped_hash(path: Path, size: int, times: tuple[int, int]) -> str:
+    if size <= ALWAYS_READ_BYTES:
+        return _sha256(path)
+    stamp = f"{size} {times} {_sample(path, size)} "
+    entry = HASH_CACHE_DIR / digest(path)
+    known = entry.read_text("ascii") if entry.exists() else ""
     if known.startswith(stamp) and len(known) == len(stamp) + 64:
         return known.removeprefix(stamp)
-    found = _sha256(Path(path))
+    found = _sha256(path)
     with suppress(OSError):  # a study may be opened where it cannot be written
         entry.parent.mkdir(parents=True, exist_ok=True)
-        entry.write_text(stamp + found)
+        entry.write_text(stamp + found, "ascii")
     return found
+
+
+def file_hash(path: str | Path) -> str:
+    """Return the file's SHA-256. A large file is read whole only if it shows signs of change.
+
+    Unzipping can restore a file's size and mtime, and on Windows its ctime stays too. So each
+    process reads a small file anew, and a sample from all over a large one.
+    """
+    status = Path(path).stat()
+    times = status.st_mtime_ns, status.st_ctime_ns
+    return _stamped_hash(Path(path).resolve(), status.st_size, times)
 
 
 def digest(value: object) -> str:
@@ -75,7 +97,11 @@ def source_hash(*sources: Path) -> str:
     return digest(sorted(map(_source_sha256, reached_sources(*sources))))
 
 
+def library_hash(*sources: Path) -> str:
+    """Hash these files, the code that they use, and the packages' versions."""
+    return digest([source_hash(*sources), package_versions(extras=False)])
+
+
 def code_hash(script: str, *other_files: Path) -> str:
-    """Hash `scripts/<script>.py`, `other_files`, the code they use, and the packages' versions."""
-    sources = source_hash(WORKFLOW_DIR / "scripts" / f"{script}.py", *other_files)
-    return digest([sources, package_versions(extras=False)])
+    """Return the `library_hash` of `scripts/<script>.py` and the `other_files`."""
+    return library_hash(WORKFLOW_DIR / "scripts" / f"{script}.py", *other_files)

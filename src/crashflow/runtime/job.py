@@ -5,6 +5,7 @@ import errno
 import gc
 import logging
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,25 @@ from crashflow.runtime.receipts import Job
 
 MESSAGES_DIR = Path(".snakemake/crashflow/messages")
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_TURN = threading.Lock()
+
+
+@contextmanager
+def _receipted(job: Job) -> Iterator[None]:
+    job.receipt.unlink(missing_ok=True)
+    sources = job.sources()
+    yield
+    job.write_receipt(sources)
+
+
+@contextmanager
+def running_in_thread(log_path: str, params: Any, inputs: Any, outputs: Any) -> Iterator[None]:
+    """Run the block of a `run:` rule, and leave a receipt. Snakemake's own log gets any error."""
+    job = Job(log_path, dict(params.items()), list(map(str, inputs)), list(map(str, outputs)))
+    # One at a time, since two threads that import the same packages can fail.
+    with _TURN, _receipted(job):
+        Path(log_path).write_bytes(b"")
+        yield
 
 
 @contextmanager
@@ -38,10 +58,8 @@ def running(rule: Any) -> Iterator[None]:
     )
     logging.captureWarnings(True)
     try:
-        job.receipt.unlink(missing_ok=True)
-        sources = job.sources()
-        yield
-        job.write_receipt(sources)
+        with _receipted(job):
+            yield
     except InputError as error:
         logging.error("%s", error)
         # Snakemake follows a failure with its own lines; the workflow prints this after them.

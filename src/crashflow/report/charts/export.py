@@ -10,7 +10,7 @@ import vl_convert
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
-from crashflow.runtime.fingerprints import digest, source_hash
+from crashflow.runtime.fingerprints import digest, library_hash
 
 PNG_SCALE = 2
 FORMATS = ("svg", "png")
@@ -33,7 +33,7 @@ class Exporter:
 
     def __init__(self, folder: Path, cache: Path, version: str, threads: int) -> None:
         self._folder, self._cache, self._version = folder, cache, version
-        self._drawn_by = [vl_convert.__version__, version, source_hash(Path(__file__))]
+        self._drawn_by = library_hash(Path(__file__))
         self._stems: dict[str, Path] = {}
         self._drawings: list[Future] = []
         self._workers = ProcessPoolExecutor(min(threads, cpu_count()))
