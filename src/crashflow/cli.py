@@ -82,7 +82,8 @@ def init(
                 "`crashflow init DIR --videos FILE...`, or `crashflow init DIR --demo [--rows N]`."
             )
     typer.echo("\n".join(lines))
-    typer.echo(f"Wrote the study {folder}. To run it, change to that folder: snakemake --cores 8")
+    where = "this folder" if folder.resolve() == Path.cwd() else f"the folder {folder}"
+    typer.echo(f"The study is in {where}. There, run `crashflow check` and `snakemake --cores 8`.")
 
 
 @app.command()

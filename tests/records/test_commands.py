@@ -49,7 +49,8 @@ def test_init_recognises_a_built_in_layout_or_drafts_one(tmp_path, files, layout
 
 def test_a_draft_lists_columns_and_values_and_runs_once_confirmed(tmp_path):
     write(tmp_path, {"data [new]/agency.csv": AGENCY})
-    command("init", tmp_path, "--crashes", tmp_path / "data [new]/agency.csv")
+    printed = command("init", tmp_path, "--crashes", tmp_path / "data [new]/agency.csv")
+    assert "state its `timezone` and `country`" in printed
     path = tmp_path / "config/layout.yaml"
     draft = path.read_text()
     assert "Grazed: unknown   # ? 10 rows" in draft
@@ -117,6 +118,32 @@ def test_check_names_what_would_stop_the_run(tmp_path, changes, message):
     write_study(tmp_path, {"crashes": {"layout": "layout.yaml", "files": "c.csv"}} | changes)
     assert message in command("check", tmp_path, succeeds=False)
     assert not Path(tmp_path / "results").exists()
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        (",Better lighting at the intersection,90000", "Did you mean 'Better lighting at the junc"),
+        (",Better lighting at the junction,plenty", "the column cost of options.csv"),
+    ],
+)
+def test_check_reads_the_options_before_a_run_is_spent_on_them(tmp_path, row, message):
+    options = f"place,measure,cost\n{row}\n"
+    write(tmp_path, {"layout.yaml": LAYOUT, "options.csv": options})
+    write(tmp_path, {"c.csv": crash_file(2020, 3), "p2020.csv": person_file([1])})
+    crashes = {"layout": "layout.yaml", "files": ["c.csv", "p2020.csv"]}
+    write_study(tmp_path, {"crashes": crashes, "programme": {"options": "options.csv"}})
+    assert message in command("check", tmp_path, succeeds=False)
+
+
+def test_check_gives_the_workflows_refusal_without_snakemakes_own_lines(tmp_path):
+    write(tmp_path, {"layout.yaml": LAYOUT, "c.csv": crash_file(2020, 3)})
+    write(tmp_path, {"p2020.csv": person_file([1])})
+    crashes = {"layout": "layout.yaml", "files": ["c.csv", "p2020.csv"]}
+    write_study(tmp_path, {"crashes": crashes, "programme": {"crash_costs": "none.csv"}})
+    printed = command("check", tmp_path, succeeds=False)
+    assert "crashflow: programme.crash_costs names none.csv" in printed
+    assert "profile" not in printed.replace(str(tmp_path), "")
 
 
 def test_the_workflow_gives_the_same_messages_without_a_traceback(tmp_path):

@@ -104,7 +104,8 @@ class RecordKeys(Settings):
     timezone: TimeZone | None = None
     """The zone of the crash times, such as `Europe/London`. Left out: the layout's."""
     country: str | None = None
-    """Whose public holidays apply: `FR`, or `US-MI` with a region. Left out: the layout's."""
+    """Such as `FR`, or `US-MI` with a region. It decides the public holidays, the report's units,
+    and which measures and prices apply. Left out: the layout's."""
     calendar: CalendarSettings = CalendarSettings()
     """What counts as work, school and peak hours."""
     weather: WeatherSettings | None = None

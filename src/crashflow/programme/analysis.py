@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from crashflow.config.programme import ProgrammeSettings
-from crashflow.countermeasures.measures import MODES, Measure, as_measures
+from crashflow.countermeasures.measures import MODES, Measure
 from crashflow.located.advice import harms
 from crashflow.located.circumstances import ITEMS, circumstances
 from crashflow.located.crashes import Located
@@ -14,7 +14,7 @@ from crashflow.located.settings import place_settings, site_settings
 from crashflow.programme.appraisal import INJURY, SEVERE, appraise, treated_length_m
 from crashflow.programme.expected import Expected
 from crashflow.programme.options import Option, Place, PlaceNames, Proposer, with_own
-from crashflow.programme.own import nearest, own_measure
+from crashflow.programme.own import nearest, with_own_figures
 from crashflow.programme.prices import KABCO, Prices
 from crashflow.programme.selection import Selector, harm_interval
 from crashflow.programme.sites import Sites, find_sites
@@ -22,7 +22,6 @@ from crashflow.results.schemas.programme import PROGRAMME
 from crashflow.results.tables import Tables, complete, typed
 from crashflow.runtime.errors import InputError
 from crashflow.tables.lookup import find
-from crashflow.tables.text import fold
 
 TARGET_ITEMS = {*ITEMS, *(f"mode={mode}" for mode in MODES)}
 
@@ -163,11 +162,7 @@ def study_programme(
             "`programme.aim` is net_benefit, but crashes have no prices in this country. "
             "Give `programme.crash_costs`, or leave the aim out."
         )
-    by_name = {fold(measure.name): measure for measure in as_measures(measures)}
-    for row in own[own["place"] == ""].itertuples():
-        by_name[fold(row.measure)] = own_measure(row, by_name)
-    asked = [(row, own_measure(row, by_name)) for row in own[own["place"] != ""].itertuples()]
-    catalogue = list(by_name.values())
+    catalogue, asked = with_own_figures(measures, own)
     wanted = _target_items([*catalogue, *(measure for _, measure in asked)])
     harm_name, harm = _harm(crashes)
     recorded = set(crashes["severity"].dropna())

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from crashflow.countermeasures.measures import Measure, check_figures, items_in, nation
+from crashflow.countermeasures.measures import Measure, as_measures, check_figures, items_in, nation
 from crashflow.runtime.errors import InputError
 from crashflow.tables.frames import parse_numbers, read_table
 from crashflow.tables.text import fold
@@ -82,3 +82,14 @@ def own_measure(row: Any, measures: dict[str, Measure]) -> Measure:
                 f"'{measure.name}'."
             )
     return measure
+
+
+def with_own_figures(
+    measures: pd.DataFrame, own: pd.DataFrame
+) -> tuple[list[Measure], list[tuple[Any, Measure]]]:
+    """Return all measures at the user's prices, and each row that has a place with its measure."""
+    by_name = {fold(measure.name): measure for measure in as_measures(measures)}
+    for row in own[own["place"] == ""].itertuples():
+        by_name[fold(row.measure)] = own_measure(row, by_name)
+    asked = [(row, own_measure(row, by_name)) for row in own[own["place"] != ""].itertuples()]
+    return list(by_name.values()), asked

@@ -1,5 +1,6 @@
 """Checks a study's config and the headers of its inputs, without reading their rows."""
 
+import re
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -125,13 +126,30 @@ def _check_other_branches(study: Study) -> Iterator[str]:
         yield from check_video(study.sites, study.detector)
 
 
+def _check_options(study: Study, country: str | None) -> Iterator[str]:
+    """A slip here would stop the run near its end. Its places are known only then.
+
+    The workflow refuses a file that is missing.
+    """
+    path = study.programme.options
+    if study.programme.enabled and path and Path(path).is_file():
+        from crashflow.countermeasures.measures import read_countermeasures
+        from crashflow.programme.own import read_own_options, with_own_figures
+
+        measures = read_countermeasures(study.countermeasures, country)
+        with_own_figures(measures, read_own_options(path, country))
+        yield f"{path}: options and prices"
+
+
 def _check_workflow(config_files: Sequence[Path]) -> None:
     """Have Snakemake plan the run, which is when every other branch looks for its files."""
     options = ["--configfile", *map(str, config_files)] if config_files else []
     command = [sys.executable, "-m", "snakemake", "--dry-run", "--quiet", "all", *options]
     planned = subprocess.run(command, capture_output=True, text=True)
     if planned.returncode:
-        raise InputError((planned.stderr + planned.stdout).strip().removeprefix("crashflow: "))
+        printed = (planned.stderr + planned.stdout).strip()
+        # Snakemake names its profile before the workflow's own message.
+        raise InputError(re.split(r"(?m)^crashflow: ", printed, maxsplit=1)[-1])
 
 
 def check_study(config_files: Sequence[Path] = ()) -> Iterator[str]:
@@ -146,6 +164,7 @@ def check_study(config_files: Sequence[Path] = ()) -> Iterator[str]:
         yield from _check_tables(study, layout)
         yield from _check_levels(layout)
         yield from _check_context(study, layout, columns)
+        yield from _check_options(study, with_layout_defaults(study, layout).country)
     yield from _check_cohorts(study, columns)
     yield from _check_other_branches(study)
     if Path("Snakefile").exists():

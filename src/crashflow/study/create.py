@@ -181,7 +181,7 @@ def _create_with_draft(folder: Path, files: Sequence[str]) -> list[str]:
         f"These files are in no built-in layout, so {folder / DRAFT_PATH} is a draft of one.",
         *filter(None, [draft.summary]),
         f"It is unsure of {counted(draft.doubts, 'line')}, marked `?`. Check it against your code "
-        "book, then delete its line `draft: true`.",
+        "book, state its `timezone` and `country`, then delete its line `draft: true`.",
         *(f"Left out, since it does not join the crashes: {file}" for file in draft.unread),
     ]
 

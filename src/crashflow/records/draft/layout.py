@@ -40,7 +40,7 @@ def _source_lines(plan: Plan) -> Iterator[str]:
         yield f"timezone: {zone or 'UTC'}   # ? the times are in UTC: give the local clock's zone"
     else:
         yield f"# timezone: {zone or 'America/Chicago'}   # of the crash times, for sun and weather"
-    yield f"# country: {country or 'US'}   # for public holidays, units and terms"
+    yield f"# country: {country or 'US'}   # for public holidays, units, terms and prices"
     yield from (f"{key}: {flow(value)}" for key, value in plan.settings.items())
     yield from (comment(f"? {doubt}", 0) for doubt in plan.doubts)
 
