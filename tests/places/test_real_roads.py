@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import shared, snakemake, write_study
+from support import shared
+from walkthrough import follow_walkthrough
 
 from crashflow import api
 from crashflow.config.places import ScreeningSettings
@@ -24,23 +25,20 @@ def test_each_mapped_roundabout_is_one_junction(name, roundabouts):
 
 @pytest.fixture(scope="module")
 def tempe(tmp_path_factory):
-    folder = shared("data/planning/tempe")
-    config = {
-        "crashes": {"layout": "examples/tempe", "files": folder / "crashes.csv.gz"},
-        "risk": False,
-        "screening": {"roads": folder / "tempe.osm.pbf"},
-        "diagnosis": {
-            "places": [
-                "Rural Road at University Drive",
-                "Apache Blvd & McClintock Dr",
-                "Mill Ave @ Broadway",
-            ]
-        },
-    }
-    study = write_study(tmp_path_factory.mktemp("tempe"), config)
-    snakemake(study)
-    rows = pd.read_csv(folder / "crashes.csv.gz", dtype={"Incidentid": str}, index_col="Incidentid")
-    return api.open_results(study), rows
+    study = follow_walkthrough(tmp_path_factory.mktemp("walkthrough"))
+    rows = pd.read_csv(
+        study / "data/crashes.csv.gz", dtype={"Incidentid": str}, index_col="Incidentid"
+    )
+    return api.open_results(study), rows[rows["Year"] <= 2017]
+
+
+@pytest.mark.long
+def test_the_walkthrough_runs_as_written_and_ends_in_a_funded_programme(tempe):
+    results, _ = tempe
+    assert 900_000 < results["programme/chosen"]["cost"].sum() <= 1_000_000
+    assert results["changes/summary"]["year"].item() == 2017
+    for name in ("brief.docx", "explorer.html", "tables.xlsx"):
+        assert (results.folder / name).is_file()
 
 
 @pytest.mark.long
