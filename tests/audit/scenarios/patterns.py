@@ -221,7 +221,7 @@ SCENARIOS = [
     ),
     scenario(
         "rules_alcohol_no",
-        "The same, with the untested recorded as sober",
+        "Alcohol has no effect, and the untested are recorded as sober",
         run_rules,
         partial(alcohol_tested_when_severe, untested="no"),
     ),

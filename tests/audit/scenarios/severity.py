@@ -258,7 +258,11 @@ SCENARIOS = [
             "Only the limit matters; main roads are faster; only its band is listed",
             0.9,
         ),
-        (speed_limit_unknown, "The same, with the limit unknown in 40% of rows", 0.9),
+        (
+            speed_limit_unknown,
+            "Only the speed limit matters, and it is unknown in 40% of rows",
+            0.9,
+        ),
         (many_levels, "Only a 25-level variable matters, and lighting goes with it; 700 rows", 0),
         (curved_age, "The young and the old fare worse, and are out by day", 0.9),
         (darkness_by_the_clock, "An odds ratio of 1.5 for darkness, which follows the hour", 0.9),
