@@ -6,7 +6,7 @@ include: "inputs/records.smk"
 
 
 rule ingest_file:
-    """Read one large crash file, or many small ones, into the layout's columns."""
+    """Read one large crash file, or a batch of smaller ones, into the layout's columns."""
     input:
         lambda wildcards: given(*batch_files(wildcards)),
     output:
@@ -17,9 +17,9 @@ rule ingest_file:
         batch="[^/]+",
     conda:
         "../envs/base.yaml"
-    threads: lambda wildcards: min(len(BATCHES[wildcards.batch]), 2)
+    threads: batch_threads
     resources:
-        mem_mb=memory_mb(1000, per_input_mb=25),  # a compressed file grows tenfold
+        mem_mb=budget(500, batch_memory_mb),
         runtime=runtime_min(5, per_input_gb=20),
     params:
         files=batch_files,
@@ -31,9 +31,9 @@ rule ingest_file:
 
 
 rule merge_records:
-    """Join the files into crashes, units and persons, add the context, and check quality."""
+    """Read the newest files, join all into crashes, units and persons, and check quality."""
     input:
-        given(*CONTEXT_FILES),
+        given(*hashed(NEWEST_FILES), *CONTEXT_FILES),
         staged=expand("results/records/staged/{batch}", batch=BATCHES),
     output:
         **RECORDS.paths(),
@@ -43,10 +43,11 @@ rule merge_records:
         "../envs/base.yaml"
     threads: 2
     resources:
-        mem_mb=memory_mb(1500, per_input_mb=6),
+        mem_mb=budget(600, merge_memory_mb),
         runtime=runtime_min(10, per_input_gb=10),
     params:
         sources=value([(source.path, int(source.standing)) for source in CRASH_FILES]),
+        newest=value(hashed(NEWEST_FILES)),
         content=[HASHES[path] for path in CONTEXT_FILES],
         layout=lambda wildcards: LAYOUT.model_dump_json(exclude_unset=True),
         settings=as_json(RECORD_KEYS),

@@ -1,5 +1,7 @@
 from crashflow.config.layouts import load_layout, with_layout_defaults
-from crashflow.records.ingest.sources import batches, find_sources
+from crashflow.records.ingest import batches
+from crashflow.records.ingest.sources import find_sources
+from crashflow.runtime.budgets import budget, size_mb
 
 RECORD_KEYS = study.record_keys()
 CRASH_FILES, CONTEXT_FILES = [], []
@@ -11,14 +13,32 @@ if study.crashes:
         if settings := getattr(study, key):
             CONTEXT_FILES += find_files(settings.files, f"{key}.files")
     CONTEXT_FILES += find_files([study.area] if study.area else [], "area")
-BATCHES = batches(CRASH_FILES)
+BATCHES, NEWEST_FILES = batches.share_out(CRASH_FILES)
 RECORD_FILES = [source.path for source in CRASH_FILES] + CONTEXT_FILES
 HASHES = dict(zip(RECORD_FILES, content_hashes(RECORD_FILES)))
 SOURCE_FILES += RECORD_FILES
 
 
+def hashed(sources):
+    return {source.path: HASHES[source.path] for source in sources}
+
+
 def batch_files(wildcards):
-    return {source.path: HASHES[source.path] for source in BATCHES[wildcards.batch]}
+    return hashed(BATCHES[wildcards.batch])
+
+
+def batch_threads(wildcards):
+    """Jobs side by side also start side by side, so a job takes only cores that are left over."""
+    spare = max(workflow.cores // len(BATCHES), 1)
+    return min(spare, len(BATCHES[wildcards.batch]), batches.READING_THREADS)
+
+
+def batch_memory_mb(wildcards, inputs):
+    return batches.reading_memory_mb(batch_files(wildcards))
+
+
+def merge_memory_mb(wildcards, inputs):
+    return batches.merging_memory_mb(size_mb(inputs.staged), hashed(NEWEST_FILES), CONTEXT_FILES)
 
 
 def records_subject(wildcards):

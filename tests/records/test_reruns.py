@@ -13,8 +13,6 @@ import pytest
 from records_support import LAYOUT, RECORDS_ONLY, crash_file, person_file, write
 from support import assert_same_tables, copy_of_product, jobs_in, snakemake, write_study
 
-from crashflow.records.ingest.sources import SMALL_FILE_BYTES
-
 pytestmark = pytest.mark.xdist_group("reruns")
 CONFIG = {"crashes": {"layout": "layout.yaml", "files": "data/*.csv"}, **RECORDS_ONLY}
 COMMAND = [Path(sys.executable).parent / "snakemake", "records", "--cores", "2"]
@@ -39,6 +37,12 @@ def jobs(folder, *arguments):
     return {name: counts[name] for name in ("ingest_file", "merge_records") if counts[name]}
 
 
+def fill_a_batch_with(library, text):
+    """Make the copy of the product treat so small a file as it does 700 MB."""
+    with (library / "records/ingest/batches.py").open("a") as module:
+        module.write(f"BATCH_SECONDS = {len(text) / 1e6 / 351}\n")
+
+
 def crashes_by_year(folder):
     crashes = pd.read_parquet(folder / "results/records/crashes.parquet")
     return crashes.groupby("year").size().to_dict()
@@ -49,7 +53,7 @@ def clean(tmp_path_factory):
     folder = new_study(
         tmp_path_factory.mktemp("clean"), year_files(2020, 1) | year_files(2021, 101)
     )
-    assert jobs(folder) == {"ingest_file": 1, "merge_records": 1}
+    assert jobs(folder) == {"merge_records": 1}
     return folder
 
 
@@ -58,7 +62,7 @@ def test_reruns_follow_the_content_of_each_file(tmp_path, clean):
     study = new_study(tmp_path, year_files(2020, 1))
     jobs(study)
     write(study, year_files(2021, 101))
-    assert jobs(study) == {"ingest_file": 1, "merge_records": 1}
+    assert jobs(study) == {"merge_records": 1}
     assert_same_tables(study, clean)
 
     (study / "data/c2020.csv").touch()
@@ -67,19 +71,19 @@ def test_reruns_follow_the_content_of_each_file(tmp_path, clean):
     # As unzipping a download leaves it: the same size, and an older time.
     write(study, {"data/c2020.csv": crash_file(2020, 40).replace("2020", "2019")})
     os.utime(study / "data/c2020.csv", (1e9, 1e9))
-    assert jobs(study) == {"ingest_file": 1, "merge_records": 1}
+    assert jobs(study) == {"merge_records": 1}
     assert crashes_by_year(study) == {2019: 40, 2021: 40}
 
     for name in year_files(2021, 101):
         (study / name).unlink()
-    assert jobs(study) == {"ingest_file": 1, "merge_records": 1}
-    assert len(list(study.glob("results/records/staged/*/*_csv-*"))) == 2
+    assert jobs(study) == {"merge_records": 1}
     assert crashes_by_year(study) == {2019: 40}
 
 
 def test_a_change_reruns_only_what_uses_it(tmp_path, monkeypatch):
     library = copy_of_product(tmp_path / "product", monkeypatch)
-    study = new_study(tmp_path / "study", {"data/c.csv": crash_file(2020, 40)})
+    fill_a_batch_with(library, text := crash_file(2020, 40))
+    study = new_study(tmp_path / "study", {"data/c.csv": text})
     jobs(study)
 
     def after(path, change):
@@ -134,10 +138,20 @@ def test_a_full_disk_leaves_nothing_that_passes_for_finished(tmp_path):
     assert crashes_by_year(study) == {2020: 20_000}
 
 
-def test_a_large_file_has_a_job_of_its_own_and_is_not_read_again_for_a_new_year(tmp_path):
-    padded = crash_file(2019, 200, 1001).replace("\n", f",{'x' * (SMALL_FILE_BYTES // 200)}\n")
-    study = new_study(tmp_path, {"data/c2019.csv": padded, "data/c2020.csv": crash_file(2020, 40)})
-    assert jobs(study) == {"ingest_file": 2, "merge_records": 1}
-    write(study, {"data/c2021.csv": crash_file(2021, 40, 101)})
+def test_a_new_year_rereads_only_the_files_that_fill_no_batch(tmp_path, monkeypatch, clean):
+    library = copy_of_product(tmp_path / "product", monkeypatch)
+    fill_a_batch_with(library, "".join(year_files(2020, 1).values()))
+    study = new_study(tmp_path / "study", year_files(2020, 1))
     assert jobs(study) == {"ingest_file": 1, "merge_records": 1}
-    assert crashes_by_year(study) == {2019: 200, 2020: 40, 2021: 40}
+    crashes, persons = ({name: text} for name, text in year_files(2021, 101).items())
+    write(study, crashes | {"data/p2021.csv": person_file([101])})
+    assert jobs(study) == {"merge_records": 1}
+    write(study, persons)
+    assert jobs(study) == {"ingest_file": 1, "merge_records": 1}
+    assert_same_tables(study, clean)
+
+    for name in year_files(2021, 101):
+        (study / name).unlink()
+    assert jobs(study) == {"merge_records": 1}
+    assert len(list(study.glob("results/records/staged/*/*_csv-*"))) == 2
+    assert crashes_by_year(study) == {2020: 40}

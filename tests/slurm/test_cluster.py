@@ -33,7 +33,7 @@ def test_the_demo_gives_the_same_tables_on_slurm_and_on_one_core(cluster, tmp_pa
     (boruta,) = [job for job in jobs if "select_variables" in job["Comment"]]
     assert boruta["NumCPUs"] == "4"
     assert not [job["Comment"] for job in jobs if "word_" in job["Comment"]]
-    assert sum("ingest" in job["Comment"] for job in jobs) == 1  # for 44 small files
+    assert not any("ingest" in job["Comment"] for job in jobs)  # the merge reads small files
     assert "Nothing to be done" in snakemake(tmp_path / "cluster")
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from crashflow.config.fields import RESERVED
 from crashflow.config.layouts import Layout
 from crashflow.config.records import RecordKeys
+from crashflow.records.assembled import Assembled
 from crashflow.records.ingest.parts import Part
 from crashflow.records.ingest.sources import Source
 from crashflow.records.merge.canonical import publish
@@ -17,15 +18,13 @@ from crashflow.records.merge.source_facts import recording_changes, severity_lev
 from crashflow.records.quality import checks as quality
 from crashflow.records.quality.geography import check_positions
 from crashflow.records.quality.twins import likely_duplicates
-from crashflow.results.schemas.records import RECORDS
-from crashflow.results.tables import Tables, complete
 
 
 def assemble_records(
-    files: Mapping[Source, Sequence[Part]], layout: Layout, keys: RecordKeys
-) -> Tables:
-    """Return the tables of results/records, from what was ingested of each file."""
-    merged = merge_files(files, layout, keys)
+    files: Mapping[Source, Sequence[Part]], layout: Layout, keys: RecordKeys, threads: int
+) -> Assembled:
+    """Return the tables of results/records, from what was ingested of each file. It is used up."""
+    merged = merge_files(files, layout, keys, threads)
     positions = check_positions(merged.crashes, keys.timezone)
     context = add_context(merged.crashes, keys, taken={*RESERVED, *layout.declared()})
     years = {
@@ -60,4 +59,4 @@ def assemble_records(
         "recording_changes": recording_changes(checks["jumps"], tables["crashes"], layout),
         **{f"quality/{name}": table for name, table in checks.items()},
     }
-    return complete(RECORDS, tables)
+    return Assembled(tables)

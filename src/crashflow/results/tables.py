@@ -88,15 +88,26 @@ def write_tables(
     threads: int = 1,
 ) -> None:
     """Write each table to the path of its name, or into the folder of its name's first part."""
+    largest_first = sorted(tables, key=lambda name: -tables[name].size)
+    write_in_parts(schemas, {name: [tables[name]] for name in largest_first}, paths, threads)
+
+
+def write_in_parts(
+    schemas: TableSet,
+    parts: Mapping[str, Iterable[pd.DataFrame]],
+    paths: Mapping[str, str],
+    threads: int = 1,
+) -> None:
+    """As `write_tables`, for tables that are too large to be held whole in their written form."""
     paths = dict(paths.items())
 
     def write(name: str) -> None:
         folder, _, rest = name.partition("/")
         path = paths.get(name) or f"{paths[folder]}/{rest}.parquet"
-        write_table(schemas[name], [tables[name]], path)
+        write_table(schemas[name], parts[name], path)
 
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(write, sorted(tables, key=lambda name: -tables[name].size)))
+        list(pool.map(write, parts))
 
 
 def read_result(path: str | Path, wanted: Collection[str] | None = None) -> pd.DataFrame:

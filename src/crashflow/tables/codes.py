@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crashflow.tables.text import fold, matching
+from crashflow.tables.text import fold, matching, text_bytes
 
 MOST_NUMBERED_PARTS = 50
 _NUMBER = re.compile(r"([-+]?)0*(\d+)(?:[.,](?:0*|(\d+)))?")
@@ -15,6 +16,7 @@ _EXPONENT = re.compile(r"[-+]?\d(\.\d+)?e[-+]0?\d")
 _RANGE = re.compile(r"(-?\d+)\.\.(-?\d+)")
 
 
+@lru_cache(maxsize=2**14)
 def plain_code(text: str) -> str:
     """Return one spelling for ` 07`, `7.0` and `7`, and for `Fatal` and `FATAL`.
 
@@ -79,6 +81,8 @@ class CodeList:
 
 def plain_keys(keys: pa.Array) -> pa.Array:
     """Undo what a spreadsheet does to keys that are whole numbers: `2,597,074` and `7.0`."""
+    if text_bytes(keys).min(initial=255) > max(b", ."):
+        return keys
     for mark in ", .":
         grouped = rf"^([1-9]\d{{0,2}}([{mark}]\d{{3}})*)?$"
         if matching(keys[:100], grouped).all() and matching(keys, grouped).all():

@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from itertools import islice
 from typing import IO
 
@@ -17,14 +18,15 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from crashflow.runtime.errors import InputError
-from crashflow.tables.encoding import decoded
+from crashflow.tables.encoding import decoded, in_utf8
 from crashflow.tables.sheet import HEAD_ROWS, Cells, Sheet, Skipped
 from crashflow.tables.text import TextColumn, is_garbled, tidy
 from crashflow.tables.unpacking import unpacked
 
 SEPARATORS = "\t;|,"
-HEAD_BYTES = 2**17
-BLOCK_BYTES = 2**22
+HEAD_BYTES, _TAIL_BYTES = 2**17, 2**14
+QUICK_BLOCK_BYTES, MOST_ROW_BYTES = 2**20, 2**22
+"""Arrow is quickest on blocks that fit the processor's cache, but a row must fit in a block."""
 _LAST_LINE_OF_TOTALS = re.compile(rb"(?i)[\r\n]\W{0,99}(grand |sub)?(total|sum)[^\r\n]*\W*\Z")
 _REPEATING = pa.dictionary(pa.int32(), pa.string())
 
@@ -85,14 +87,15 @@ class DelimitedSheet(Sheet):
 
     def _content(self) -> tuple[bytes, bool]:
         """Return the file in UTF-8, and whether it had one byte for each letter."""
-        data = self._bytes()
-        size, text = len(data), decoded(data, self.name, self._encoding)
-        del data
-        data, is_single_byte = text.encode(), len(text) == size
+        data, is_single_byte = in_utf8(self._bytes(), self.name, self._encoding)
         if self._is_padded:
             # Arrow takes a quote for a quote only directly after the separator.
             field_start = rb'("(?:[^"]|"")*")|(?<=%b) +' % re.escape(self._separator.encode())
             data = re.sub(field_start, rb"\1", data)
+        # Or every column would be read, to see whether these last rows are wholly blank.
+        blank_end = rb"\n[%b\r\n]+\Z" % re.escape(self._separator.encode())
+        if found := re.compile(blank_end).search(data, max(len(data) - _TAIL_BYTES, 0)):
+            data = data[: found.start() + 1]
         return data if data.endswith((b"\n", b"\r")) else data + b"\n", is_single_byte
 
     def _field_count(self, first: int, width: int) -> int:
@@ -103,45 +106,53 @@ class DelimitedSheet(Sheet):
         spare = [row[min(usual, width) :] for row in longer or self.head[first - 1 : first]]
         return usual if count and first and not any(map(any, spare)) else width
 
-    def _cells(
-        self, first: int, width: int, positions: Collection[int], distinct: Collection[int]
-    ) -> Cells:
-        data, is_single_byte = self._content()
-        fields = self._field_count(first, width)
+    def _parse(
+        self, data: bytes, fields: int, types: dict[str, pa.DataType], is_quoted: bool
+    ) -> tuple[pa.Table, list[arrow_csv.InvalidRow]]:
+        """Return the columns named in `types`, and the rows with another number of fields."""
+        names = [str(position) for position in range(fields)]
         uneven: list[arrow_csv.InvalidRow] = []
 
         def set_aside(row: arrow_csv.InvalidRow) -> str:
             uneven.append(row)
             return "skip"
 
-        names = [str(position) for position in range(fields)]
+        for block_bytes in (QUICK_BLOCK_BYTES, MOST_ROW_BYTES):
+            uneven.clear()
+            with suppress(pa.ArrowInvalid):
+                table = arrow_csv.read_csv(
+                    pa.BufferReader(pa.py_buffer(data)),
+                    # With threads, Arrow cannot number the rows that it sets aside.
+                    arrow_csv.ReadOptions(
+                        use_threads=False, column_names=names, block_size=block_bytes
+                    ),
+                    arrow_csv.ParseOptions(
+                        delimiter=self._separator,
+                        newlines_in_values=is_quoted,
+                        ignore_empty_lines=False,
+                        invalid_row_handler=set_aside,
+                    ),
+                    arrow_csv.ConvertOptions(
+                        check_utf8=False,
+                        column_types=types,
+                        include_columns=list(types),
+                        include_missing_columns=True,
+                    ),
+                )
+                return table, uneven
+        self._check_quotes(data, fields)
+        raise InputError(
+            f"{self.name} has a row of over {MOST_ROW_BYTES // 2**20} MB. Shorten or remove it."
+        )
+
+    def _cells(
+        self, first: int, width: int, positions: Collection[int], distinct: Collection[int]
+    ) -> Cells:
+        data, is_single_byte = self._content()
+        fields = self._field_count(first, width)
         types = {str(p): pa.string() if p in distinct else _REPEATING for p in positions}
         is_quoted = data.find(b'"') >= 0
-        try:
-            table = arrow_csv.read_csv(
-                pa.BufferReader(pa.py_buffer(data)),
-                # With threads, Arrow cannot number the rows that it sets aside.
-                arrow_csv.ReadOptions(
-                    use_threads=False, column_names=names, block_size=BLOCK_BYTES
-                ),
-                arrow_csv.ParseOptions(
-                    delimiter=self._separator,
-                    newlines_in_values=is_quoted,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=set_aside,
-                ),
-                arrow_csv.ConvertOptions(
-                    check_utf8=False,
-                    column_types=types,
-                    include_columns=list(types),
-                    include_missing_columns=True,
-                ),
-            )
-        except pa.ArrowInvalid:
-            self._check_quotes(data, fields)
-            raise InputError(
-                f"{self.name} has a row of over {BLOCK_BYTES // 2**20} MB. Shorten or remove it."
-            ) from None
+        table, uneven = self._parse(data, fields, types, is_quoted)
         count = table.num_rows + len(uneven)
         if is_quoted and np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")) > count:
             self._check_quotes(data, fields)
@@ -160,7 +171,7 @@ class DelimitedSheet(Sheet):
             for row in uneven
             if row.number > first and tidy(row.text).strip(f'{self._separator} "`\x1a')
         ]
-        may_end_in_totals = bool(_LAST_LINE_OF_TOTALS.search(data[-(2**14) :]))
+        may_end_in_totals = bool(_LAST_LINE_OF_TOTALS.search(data[-_TAIL_BYTES:]))
         cells = Cells(columns, rows[above:], skipped, may_end_in_totals=may_end_in_totals)
         if is_single_byte and not self._encoding:
             self._check_letters(cells)

@@ -12,6 +12,7 @@ from typing import IO, Any
 
 from crashflow.runtime.errors import InputError
 from crashflow.tables.delimited import DelimitedSheet
+from crashflow.tables.formats import GIS, IN_ZIP, PARQUET, WORKBOOKS, suffix_of
 from crashflow.tables.sheet import Sheet
 from crashflow.tables.typed import gis_layers, parquet_sheet, worksheets
 from crashflow.tables.unpacking import check_growth, check_size
@@ -21,25 +22,17 @@ _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_PARQUET = (".parquet", ".pq", ".geoparquet")
-_GIS = (".gpkg", ".shp", ".geojson", ".fgb", ".dbf")
-_IN_ZIP = (".csv", ".tsv", ".txt", ".tab", ".dat", ".psv", *_WORKBOOKS, *_PARQUET, *_GIS)
 
 Opener = Callable[[], IO[bytes]]
 EncodingOf = Callable[[str], str | None]
 
 
-def _suffix(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
-
-
 def _streamed(name: str, opener: Opener, encoding_of: EncodingOf) -> list[Sheet]:
-    suffix = _suffix(name)
-    if suffix in _WORKBOOKS or suffix in _PARQUET:
+    suffix = suffix_of(name)
+    if suffix in WORKBOOKS or suffix in PARQUET:
         with opener() as file:
             content = io.BytesIO(file.read())
-        return worksheets(name, content) if suffix in _WORKBOOKS else [parquet_sheet(name, content)]
+        return worksheets(name, content) if suffix in WORKBOOKS else [parquet_sheet(name, content)]
     return [DelimitedSheet(name, opener, _DECOMPRESSORS.get(suffix), encoding_of(name))]
 
 
@@ -56,17 +49,17 @@ def _zipped(path: Path, encoding_of: EncodingOf) -> list[Sheet]:
 
     sheets = []
     for member in sorted(members):
-        suffix, name = _suffix(member), f"{path.as_posix()}/{member}"
+        suffix, name = suffix_of(member), f"{path.as_posix()}/{member}"
         is_hidden = PurePosixPath(member).name.startswith((".", "~$"))
         is_shapefile_part = suffix == ".dbf" and f"{member[:-4]}.shp".lower() in map(
             str.lower, members
         )
-        if is_hidden or is_shapefile_part or suffix not in (*_IN_ZIP, *_DECOMPRESSORS):
+        if is_hidden or is_shapefile_part or suffix not in IN_ZIP:
             continue
         if members[member].flag_bits & 1:
             raise InputError(f"{path} needs a password. Unpack it, and name the files inside.")
         check_growth(name, members[member].compress_size, members[member].file_size)
-        if suffix in _GIS:
+        if suffix in GIS:
             sheets += gis_layers(name, f"/vsizip/{{{path.resolve().as_posix()}}}/{member}")
         else:
             sheets += _streamed(name, partial(open_member, member), encoding_of)
@@ -82,9 +75,9 @@ def open_sheets(path: str | Path, encoding_of: EncodingOf = lambda name: None) -
     check_size(name, path.stat().st_size)
     if suffix == ".zip":
         sheets = _zipped(path, encoding_of)
-    elif suffix in _GIS:
+    elif suffix in GIS:
         sheets = gis_layers(name, str(path.resolve()))
-    elif suffix in _PARQUET:
+    elif suffix in PARQUET:
         sheets = [parquet_sheet(name, path)]
     else:
         sheets = _streamed(name, lambda: path.open("rb"), encoding_of)

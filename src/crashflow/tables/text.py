@@ -38,7 +38,13 @@ def matching(values: pa.Array, pattern: str) -> np.ndarray:
 
 def text_bytes(values: pa.Array) -> np.ndarray:
     """Return the bytes of all the values, to rule out a kind of character in one quick pass."""
-    return np.frombuffer(values.buffers()[2] or b"", np.uint8)
+    _, offsets, content = values.buffers()
+    if not (len(values) and content):
+        return np.empty(0, np.uint8)
+    # A slice shares its buffer with the texts that were cut off, such as the header.
+    kind = np.int64 if values.type == pa.large_string() else np.int32
+    starts = np.frombuffer(offsets, kind, values.offset + len(values) + 1)
+    return np.frombuffer(content, np.uint8)[starts[values.offset] : starts[-1]]
 
 
 def is_garbled(values: pa.Array) -> np.ndarray:
@@ -124,7 +130,7 @@ class TextColumn:
     def without_first(self, count: int) -> "TextColumn":
         """Return the column without its first rows."""
         if self.index is None:
-            return TextColumn(pa.concat_arrays([self.values[count:]]))
+            return TextColumn(self.values[count:])
         # Values are numbered as they first appear, so those of a header come first.
         index = self.index[count:]
         lowest = int(index.min()) if index.size else len(self.values)

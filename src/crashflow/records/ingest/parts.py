@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 
-@dataclass(frozen=True)
+@dataclass
 class Part:
     sheet: str
     table: str
@@ -22,6 +24,28 @@ class Part:
     """The optional columns that the sheet lacks."""
     data: pa.Table
     """The layout's columns, `crsh_id`, `_row`, and `_fault`: why a row cannot be used, if so."""
+
+    def give_up_data(self) -> pa.Table:
+        """Return the rows and keep only their columns' types, so that their memory can be freed."""
+        data, self.data = self.data, self.data.schema.empty_table()
+        return data
+
+
+def narrowest_integer(highest: int) -> np.dtype:
+    """Return the smallest signed type that holds this number."""
+    return np.min_scalar_type(-highest - 1)
+
+
+def narrowed(data: pa.Table) -> pa.Table:
+    """Return the table with its levels' codes and its units' and persons' numbers in few bytes."""
+    for place, (name, kind) in enumerate(zip(data.column_names, data.schema.types, strict=True)):
+        if pa.types.is_dictionary(kind):
+            levels = max((len(chunk.dictionary) for chunk in data[name].chunks), default=0)
+            kind = pa.dictionary(pa.from_numpy_dtype(narrowest_integer(levels)), kind.value_type)
+        elif kind == pa.int64() and name != "crsh_id":
+            kind = pa.from_numpy_dtype(narrowest_integer(pc.max(data[name]).as_py() or 0))
+        data = data.set_column(place, name, data[name].cast(kind, safe=False))
+    return data
 
 
 def save_parts(parts: Sequence[Part], folder: Path) -> None:

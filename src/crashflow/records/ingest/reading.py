@@ -1,7 +1,8 @@
 """Reads one file into canonical columns. A column that the layout does not name is never read."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,10 @@ from crashflow.config.fields import BUILT_IN, POSITION_FIELDS, TIME_FIELDS
 from crashflow.config.layouts import Layout
 from crashflow.records.ingest.crash_times import read_crash_times, read_year
 from crashflow.records.ingest.decode import Decoder, OddValue, categories, whole_numbers
-from crashflow.records.ingest.parts import Part
+from crashflow.records.ingest.parts import Part, narrowed
 from crashflow.records.ingest.positions import read_positions
 from crashflow.records.ingest.recognise import Match, recognise
-from crashflow.records.ingest.sources import year_in_path
+from crashflow.records.ingest.sources import Source, year_in_path
 from crashflow.records.ingest.totals import raise_totals, total_positions
 from crashflow.records.quality.shifted_rows import withhold_shifted
 from crashflow.runtime.errors import InputError
@@ -202,7 +203,8 @@ def _ingest_sheet(matches: list[Match], layout: Layout, timezone: str | None) ->
             data = data.append_column("_fault", categories([None, *faults], of_row))
         data = data.unify_dictionaries().combine_chunks()
         part = replace(part, data=data, is_counted=part.table == counted)
-        finished.append(withhold_shifted(part, suspects, layout))
+        part = withhold_shifted(part, suspects, layout)
+        finished.append(replace(part, data=narrowed(part.data)))
     return finished
 
 
@@ -211,3 +213,12 @@ def ingest_file(path: str | Path, layout: Layout, timezone: str | None = None) -
     timezone = timezone or layout.timezone
     sheets = recognise(path, layout)
     return [part for matches in sheets for part in _ingest_sheet(matches, layout, timezone)]
+
+
+def ingest_sources(
+    sources: Sequence[Source], layout: Layout, timezone: str | None, threads: int
+) -> dict[Source, list[Part]]:
+    """Ingest several files at once."""
+    with ThreadPoolExecutor(threads) as pool:
+        parts = pool.map(lambda source: ingest_file(source.path, layout, timezone), sources)
+        return dict(zip(sources, parts, strict=True))

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +10,6 @@ from crashflow.config.records import CrashSettings
 from crashflow.runtime.errors import InputError
 from crashflow.runtime.input_files import find_files, matching_files
 
-SMALL_FILE_BYTES, MOST_BATCH_BYTES = 10_000_000, 100_000_000
 _PROVISIONAL = re.compile(r"provisional|prelim|provisoire|unvalidated", re.IGNORECASE)
 
 
@@ -47,21 +45,6 @@ def find_sources(settings: CrashSettings) -> list[Source]:
     if not sources:
         raise InputError("In the config, crashes.exclude leaves no file to read. Narrow it.")
     return sorted(sources, key=lambda source: source.standing)
-
-
-def batches(sources: Sequence[Source]) -> dict[str, list[Source]]:
-    """Share the files out among jobs. Starting a job takes longer than reading a small file."""
-    named: dict[str, list[Source]] = {}
-    small_bytes = 0
-    for source in sources:
-        if (size := Path(source.path).stat().st_size) > SMALL_FILE_BYTES:
-            named[source.folder_name] = [source]
-        else:
-            small_bytes += size
-            named.setdefault(f"small_files_{small_bytes // MOST_BATCH_BYTES + 1}", []).append(
-                source
-            )
-    return named
 
 
 def year_in_path(path: str) -> int | None:

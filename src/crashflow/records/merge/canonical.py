@@ -11,7 +11,7 @@ from crashflow.config.fields import BUILT_IN, fixed_levels
 from crashflow.config.layouts import Layout, Value
 from crashflow.records.ingest.decode import as_measure
 from crashflow.records.merge import open_variables
-from crashflow.records.merge.columns import IDS, codes_of, from_codes
+from crashflow.records.merge.columns import IDS, codes_of, from_codes, is_whole
 from crashflow.records.merge.combine import Merged
 from crashflow.results.schema import FURTHER
 from crashflow.results.schemas.records import RECORDS
@@ -23,6 +23,7 @@ LEADING = {
     table: [name for name in RECORDS[table] if name != FURTHER]
     for table in ("crashes", "units", "persons")
 }
+PARTIES = ("units", "persons")
 _WHOLE = {"hour": "Int8", "minute": "Int8", "killed": "Int16", "seriously_injured": "Int16"}
 _BOOLEANS = ("true", "false")
 WORKING = ("month", "striking_unit", "action", "local_timezone")
@@ -48,12 +49,14 @@ def _respelt(column: pd.Series, order: list[str]) -> pd.Categorical:
 
 
 def _as_text(column: pd.Series) -> pd.Series:
-    if column.dtype == np.int64:
+    if column.dtype == "str":
+        return column
+    if is_whole(column):
         numbers = column.to_numpy()
         texts = pa.array(numbers, mask=numbers < 0 if (numbers < 0).any() else None)
     else:
         texts = pa.array(column)
-    return pd.Series(pd.array(texts.cast(pa.large_string()), "str"))
+    return pd.Series(pd.array(texts.cast(pa.large_string()), "str"), copy=False)
 
 
 def _typed_by_content(column: pd.Series, name: str) -> pd.Series | pd.Categorical:
@@ -65,16 +68,18 @@ def _typed_by_content(column: pd.Series, name: str) -> pd.Series | pd.Categorica
 
 def _published(column: pd.Series, name: str, value: Value | None) -> pd.Series | pd.Categorical:
     kind = value.kind(name) if value else None
-    if name in IDS or kind == "text":
+    if name in IDS:
+        return column
+    if kind == "text":
         return _as_text(column)
     if name == "year" or name in _WHOLE:
         return column.round().astype(_WHOLE.get(name, "int16"))
     if not isinstance(column.dtype, pd.CategoricalDtype):
-        return column.astype(float) if column.dtype == np.float32 else column
+        return column
     is_standard = open_variables.is_standard(column.to_frame(name), name)
     if levels := VARIABLES[name].levels if is_standard else fixed_levels(name):
-        codes = column.array.codes
-        codes = np.where(codes < 0, np.int8(len(levels) - 1), codes)
+        # Unsigned, the -1 of a missing value is above all codes, and so becomes the last level.
+        codes = np.minimum(column.array.codes.view(np.uint8), len(levels) - 1).view(np.int8)
         return pd.Categorical.from_codes(codes, list(levels), validate=False)
     if value is None:
         return column
@@ -83,7 +88,7 @@ def _published(column: pd.Series, name: str, value: Value | None) -> pd.Series |
 
 def _numbered_within_crash(rows: pd.DataFrame) -> np.ndarray:
     crash = rows["_crash"].to_numpy()
-    return np.arange(len(rows)) - np.searchsorted(crash, crash) + 1
+    return (np.arange(len(rows)) - np.searchsorted(crash, crash) + 1).astype(np.int32)
 
 
 def _publish(rows: pd.DataFrame, table: str, declared: Mapping[str, Value]) -> pd.DataFrame:
@@ -94,7 +99,7 @@ def _publish(rows: pd.DataFrame, table: str, declared: Mapping[str, Value]) -> p
         elif fixed_levels(name):
             rows[name] = from_codes(name, codes_of(rows, name))
         else:
-            rows[name] = np.full(len(rows), -1 if name in IDS else np.nan)
+            rows[name] = np.full(len(rows), np.int8(-1) if name in IDS else np.float32(np.nan))
     others = [n for n in rows if n not in (*leading, *WORKING) and not n.startswith("_")]
     # Files may list their columns in any order; results do not.
     names = [*leading, *sorted(others, key=lambda name: (name not in BUILT_IN, name))]
@@ -102,15 +107,28 @@ def _publish(rows: pd.DataFrame, table: str, declared: Mapping[str, Value]) -> p
     return pd.DataFrame(columns, copy=False)
 
 
+def _widened(rows: pd.DataFrame) -> pd.DataFrame:
+    ids = {name: _as_text(rows[name]).array for name in IDS if name in rows}
+    numbers = {name: rows[name].astype(float) for name in rows if rows[name].dtype == np.float32}
+    return pd.DataFrame({**rows, **ids, **numbers}, copy=False)
+
+
+def spelt_out(parties: pd.DataFrame, crash_ids: pd.Series) -> pd.DataFrame:
+    """Return some rows of the units or persons from `publish`, in their final types."""
+    return _widened(parties.assign(crsh_id=crash_ids.array.take(parties["crsh_id"].to_numpy())))
+
+
 def publish(merged: Merged, layout: Layout) -> dict[str, pd.DataFrame]:
-    """Return `crashes`, `units` and `persons`. This uses up the tables of `merged`."""
+    """Return `crashes`, `units` and `persons`. This uses up the tables of `merged`.
+
+    Units and persons still need `spelt_out`. Until then their `crsh_id` is their crash's place.
+    """
     declared = layout.declared()
     limits = open_variables.speed_limits(merged.crashes)
     if limits is not None and "speed_limit" not in (*declared, *merged.crashes):
         merged.crashes["speed_limit"] = limits
-    crashes = _publish(merged.crashes, "crashes", declared)
-    tables = {"crashes": crashes}
+    tables = {"crashes": _widened(_publish(merged.crashes, "crashes", declared))}
     for name, rows in (("units", merged.units), ("persons", merged.persons)):
-        rows["crsh_id"] = crashes["crsh_id"].array.take(rows["_crash"].to_numpy())
+        rows["crsh_id"] = rows["_crash"]
         tables[name] = _publish(rows, name, declared)
     return tables

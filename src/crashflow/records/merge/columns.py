@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from crashflow.config.fields import fixed_levels
-from crashflow.records.ingest.parts import Part
+from crashflow.records.ingest.parts import Part, narrowest_integer
 from crashflow.wording.vocabulary import BANDINGS, UNKNOWN
 
 IDS = ("crsh_id", "unit_id", "person_id", "striking_unit")
@@ -30,24 +30,32 @@ def codes_of(frame: pd.DataFrame, name: str) -> np.ndarray:
 
 def is_level(frame: pd.DataFrame, name: str, *levels: str) -> np.ndarray:
     """Flag the rows whose built-in variable has one of these levels."""
-    wanted = np.array([level in levels for level in (*known_levels(name), UNKNOWN)])
-    return wanted[codes_of(frame, name)]
+    codes, known = codes_of(frame, name), known_levels(name)
+    flags = np.zeros(len(codes), bool)
+    for level in levels:
+        flags |= codes == (-1 if level == UNKNOWN else known.index(level))
+    return flags
+
+
+def is_whole(column: pd.Series | np.ndarray) -> bool:
+    """Return whether ids are held as integers, with -1 for none, and not as text."""
+    return column.dtype.kind == "i"
 
 
 def stack(parts: Sequence[Part], table: str, text_ids: set[str]) -> pd.DataFrame:
-    """Return one table's rows from all parts. Ids are integers unless named in `text_ids`."""
-    tables = []
+    """Take one table's rows out of all parts. Ids are integers unless named in `text_ids`."""
+    tables = {}
     for number, part in enumerate(parts):
         if part.table == table:
-            data = part.data.append_column("_part", [np.full(len(part.data), number, np.int16)])
+            data = part.give_up_data()
             for name in text_ids.intersection(data.column_names):
                 at = data.column_names.index(name)
                 data = data.set_column(at, name, data[name].cast(pa.string()))
-            tables.append(data)
+            tables[number] = data
     if not tables:
         return pd.DataFrame({name: np.empty(0, np.int64) for name in ("crsh_id", "_part", "_row")})
-    whole = pa.concat_tables(tables, promote_options="default")
-    frame = {}
+    frame = {"_part": np.repeat(np.array(list(tables), np.int16), list(map(len, tables.values())))}
+    whole = pa.concat_tables(tables.values(), promote_options="permissive")
     for name, column in zip(whole.column_names, whole.columns, strict=True):
         if pa.types.is_dictionary(column.type):
             frame[name] = _categorical(column, known_levels(name))
@@ -56,7 +64,9 @@ def stack(parts: Sequence[Part], table: str, text_ids: set[str]) -> pd.DataFrame
         else:
             filler = False if pa.types.is_boolean(column.type) else -1 if name in IDS else None
             filled = column if filler is None or not column.null_count else column.fill_null(filler)
-            frame[name] = filled.to_numpy()
+            # Memory that numpy frees is used again by the merge; Arrow's would lie idle.
+            chunks = filled.chunks or [filled]
+            frame[name] = np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in chunks])
     return pd.DataFrame(frame, copy=False)
 
 
@@ -64,7 +74,7 @@ def _categorical(column: pa.ChunkedArray, levels: list[str]) -> pd.Categorical:
     found = [chunk.dictionary.to_pylist() for chunk in column.chunks]
     levels = levels or sorted({level for of_chunk in found for level in of_chunk})
     numbers = {level: number for number, level in enumerate(levels)}
-    kind = np.min_scalar_type(-len(levels) - 2)
+    kind = narrowest_integer(len(levels) + 1)
     codes = [
         np.array([*map(numbers.__getitem__, of_chunk), -1], kind).take(
             chunk.indices.fill_null(-1).to_numpy()
@@ -78,10 +88,12 @@ def _categorical(column: pa.ChunkedArray, levels: list[str]) -> pd.Categorical:
 def take(column: pd.Series, rows: np.ndarray) -> pd.Series:
     """Return the values at `rows`, missing where a row is -1."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        codes = np.append(column.array.codes, np.int8(-1)).take(rows)
+        codes = np.append(column.array.codes, np.int8(-1))[rows]
         return pd.Series(pd.Categorical.from_codes(codes, dtype=column.dtype, validate=False))
     if column.dtype == bool:
-        return pd.Series(np.append(column.to_numpy(), False).take(rows), copy=False)
+        return pd.Series(np.append(column.to_numpy(), False)[rows], copy=False)
+    if column.dtype.kind == "f":
+        return pd.Series(np.append(column.to_numpy(), np.float32("nan"))[rows], copy=False)
     return pd.Series(column.array.take(rows, allow_fill=True), copy=False)
 
 

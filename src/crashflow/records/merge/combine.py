@@ -1,7 +1,9 @@
 """Joins the ingested files into one table each of crashes, units and persons."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -20,6 +22,7 @@ from crashflow.records.merge.duplicates import Register
 from crashflow.records.merge.joins import join_to_crashes, one_row_each
 from crashflow.records.merge.ledger import Ledger
 from crashflow.runtime.errors import InputError
+from crashflow.tables.lookup import find
 
 MOST_ROWS = 100_000_000
 
@@ -44,8 +47,9 @@ def _number_keyless(pairs: list[tuple[Source, Part]]) -> list[tuple[Source, Part
     for source, part in pairs:
         if part.sheet not in sheets:
             raise InputError(f"{part.sheet} cannot be joined: give the layout's tables a `key`.")
-        keys = part.data["crsh_id"].to_numpy() + (sheets[part.sheet] << 32)
-        data = part.data.drop_columns("crsh_id").append_column("crsh_id", [keys])
+        data = part.give_up_data()
+        keys = data["crsh_id"].to_numpy() + (sheets[part.sheet] << 32)
+        data = data.drop_columns("crsh_id").append_column("crsh_id", [keys])
         numbered.append((source, replace(part, data=data)))
     return numbered
 
@@ -67,16 +71,16 @@ def _in_order(files: Mapping[Source, Sequence[Part]], layout: Layout) -> list[tu
 def _text_ids(parts: Sequence[Part]) -> set[str]:
     """Return the ids that some file does not give as plain integers."""
     fields = (field for part in parts for field in part.data.schema)
-    return {field.name for field in fields if field.name in IDS and field.type != pa.int64()}
+    return {f.name for f in fields if f.name in IDS and not pa.types.is_integer(f.type)}
 
 
-def _joined(
-    table: TableName, crashes: pd.DataFrame, register: Register, layout: Layout, keys: RecordKeys
+def _keyed(
+    parts: Sequence[Part], text_ids: set[str], keys: pd.Series, table: TableName
 ) -> pd.DataFrame:
-    ledger = register.ledger
-    rows = ledger.set_aside_faulty(stack(ledger.parts, table, _text_ids(ledger.parts)))
-    rows = join_to_crashes(rows, crashes, register, keys.years)
-    return one_row_each(rows, table, crashes, register, layout)
+    """Return a table's rows with `_key`, the place of their key among the crashes' `keys`."""
+    rows = stack(parts, table, text_ids)
+    rows["_key"] = find(keys, rows.pop("crsh_id"))
+    return rows
 
 
 def _crashes(
@@ -121,23 +125,30 @@ def _crash_ids(crashes: pd.DataFrame, register: Register, layout: Layout) -> pd.
     return crashes["year"].astype(int).astype("str") + "-" + number.astype("str")
 
 
-def merge_files(files: Mapping[Source, Sequence[Part]], layout: Layout, keys: RecordKeys) -> Merged:
-    """Join the parts of `files`, which come in the order of `find_sources`."""
+def merge_files(
+    files: Mapping[Source, Sequence[Part]], layout: Layout, keys: RecordKeys, threads: int = 1
+) -> Merged:
+    """Join the parts of `files`, which come in the order of `find_sources`. This empties them."""
     assert keys.crashes is not None
     pairs = _in_order(files, layout)
     parts = [part for _, part in pairs]
-    ledger = Ledger(parts)
-    rows = stack(parts, "crashes", _text_ids(parts))
+    ledger, text_ids = Ledger(parts), _text_ids(parts)
+    rows = stack(parts, "crashes", text_ids)
     if all(part.table == "crashes" for part in parts):
         duplicates.number_damaged_keys(rows)
     register = duplicates.register_keys(rows, ledger, [source.standing for source, _ in pairs])
     years_read = set(rows["year"].dropna().unique().astype(int))
-    crashes = _crashes(register, rows, layout, keys)
+    tables: dict[str, pd.DataFrame] = {}
+    # Only this thread writes in the ledger, so its order does not depend on the others.
+    with ThreadPoolExecutor(max(threads - 1, 1)) as pool:
+        keyed = pool.map(partial(_keyed, parts, text_ids, register.keys), TABLES[1:])
+        crashes = _crashes(register, rows, layout, keys)
+        ledger.check(keys.crashes.max_bad_share)
+        for name in TABLES[1:]:
+            rows = ledger.set_aside_faulty(next(keyed))
+            rows = join_to_crashes(rows, crashes, register, keys.years)
+            tables[name] = one_row_each(rows, name, crashes, register, layout)
     del rows
-    ledger.check(keys.crashes.max_bad_share)
-    tables: dict[str, pd.DataFrame] = {
-        name: _joined(name, crashes, register, layout, keys) for name in TABLES[1:]
-    }
     coverage.require_crashes_for(ledger.wholly(why.ORPHAN), years_read, keys.years)
     ledger.check(keys.crashes.max_bad_share)
     if crashes.empty:
@@ -154,5 +165,7 @@ def merge_files(files: Mapping[Source, Sequence[Part]], layout: Layout, keys: Re
     kept = ledger.count_kept([crashes, *tables.values()])
     units, persons = tables["units"], tables["persons"]
     del tables
+    for rows in (crashes, units, persons):
+        del rows["_part"], rows["_row"]
     links = derive.complete(crashes, units, persons, covered, layout)
     return Merged(crashes, units, persons, covered, ledger, kept, links)

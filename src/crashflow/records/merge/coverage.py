@@ -50,17 +50,15 @@ def recount(
     ]
 
 
-def _gap(year: int, days: np.ndarray) -> str:
+def _gap(year: int, per_day: np.ndarray) -> str:
     """Name the longest stretch without crashes, if it is too long to be chance."""
-    start, end = np.datetime64(f"{year}-01-01"), np.datetime64(f"{year + 1}-01-01")
-    length = int((end - start).astype(int))
-    per_day = np.bincount((days - start).astype(int), minlength=length)
+    start, length, count = np.datetime64(f"{year}-01-01"), len(per_day), int(per_day.sum())
     marks = np.concatenate(([-1], np.flatnonzero(per_day), [length]))
     longest = int(np.diff(marks).argmax())
     empty_days = marks[longest + 1] - marks[longest] - 1
     # Sources that give only the month put every crash on its first day.
     shortest = SHORTEST_GAP_DAYS if len(marks) > 14 else 32
-    chance = len(days) * (1 - empty_days / length) ** len(days)
+    chance = count * (1 - empty_days / length) ** count
     if empty_days >= shortest and chance < CHANCE_OF_FALSE_GAP:
         first, last = (pd.Timestamp(start + marks[longest + i] + 1 - 2 * i) for i in (0, 1))
         return f"no crashes from {first.day} {first:%B} to {last.day} {last:%B}"
@@ -77,11 +75,14 @@ def _partial_years(crashes: pd.DataFrame, counts: pd.Series) -> dict[int, str]:
     if np.isnat(days).all():
         months = ((year - 1970) * 12 + crashes["month"].to_numpy() - 1).astype("timedelta64[M]")
         days = (np.datetime64("1970-01") + months).astype("datetime64[D]")
-    reasons = {}
+    starts = np.array([str(one) for one in (counts.index[0], counts.index[-1] + 1)], days.dtype)
+    calendar = np.arange(*starts).astype("datetime64[Y]").astype(int) + 1970
+    per_day = np.bincount((days[~np.isnat(days)] - starts[0]).view(np.int64), None, len(calendar))
+    reasons, usual = {}, np.median(np.repeat(counts.to_numpy(np.int32), counts))
     for one, count in counts.items():
-        dated = days[(year == one) & ~np.isnat(days)]
-        reasons[one] = _gap(one, dated) if len(dated) * 2 > count else ""
-        if not reasons[one] and count < THIN_SHARE * np.median(np.repeat(counts, counts)):
+        dated = per_day[calendar == one]
+        reasons[one] = _gap(one, dated) if dated.sum() * 2 > count else ""
+        if not reasons[one] and count < THIN_SHARE * usual:
             reasons[one] = "far fewer crashes than in the other years"
     return reasons
 

@@ -8,17 +8,17 @@ from crashflow.config.fields import TableName
 from crashflow.config.layouts import Layout
 from crashflow.records.ingest.sources import year_in_path
 from crashflow.records.merge import ledger as why
-from crashflow.records.merge.columns import fingerprints
+from crashflow.records.merge.columns import fingerprints, is_whole
 from crashflow.records.merge.coverage import within
 from crashflow.records.merge.duplicates import Register
-from crashflow.tables.lookup import find, is_rising
+from crashflow.tables.lookup import is_rising, stable_order
 
 
 def join_to_crashes(
     rows: pd.DataFrame, crashes: pd.DataFrame, register: Register, years: Range
 ) -> pd.DataFrame:
     """Return the rows whose crash is kept, with its place in `crashes` as `_crash`."""
-    key = find(register.keys, rows.pop("crsh_id"))
+    key = rows.pop("_key").to_numpy()
     place = np.full(len(register.keys) + 1, -1, np.int32)
     place[crashes["_key"]] = np.arange(len(crashes))
     register.years[crashes["_key"]] = crashes["year"]
@@ -59,11 +59,11 @@ def _identities(rows: pd.DataFrame, ids: list[str]) -> np.ndarray:
     """Return one number for each crash and ids. Rows that lack the last id all differ."""
     identity, lacking = rows["_crash"].to_numpy().astype(np.int64), np.empty(0, int)
     for name in ids:
-        codes = rows[name].to_numpy() if rows[name].dtype == np.int64 else None
+        codes = rows[name].to_numpy() if is_whole(rows[name]) else None
         lacking = np.flatnonzero(rows[name].isna() if codes is None else codes < 0)
-        if codes is None or codes.max() >= 2**62 // (int(identity.max()) + 2):
+        if codes is None or int(codes.max()) >= 2**62 // (int(identity.max()) + 2):
             codes = pd.factorize(rows[name])[0]
-        identity *= codes.max() + 2
+        identity *= int(codes.max()) + 2
         identity += codes
     identity[lacking] = -(2**62) - lacking
     return identity
@@ -88,7 +88,7 @@ def one_row_each(
     if table == "locations" and layout.tables[table].repeats:
         rows = _fullest_last(rows)
     if not rows["_crash"].is_monotonic_increasing:
-        rows = rows.take(np.argsort(rows["_crash"].to_numpy(), kind="stable"))
+        rows = rows.take(stable_order(rows["_crash"].to_numpy()))
     identity = _identities(rows, [name for name in ids if name in rows]) if has_ids else np.empty(0)
     if not (is_rising(identity) or is_rising(np.sort(identity, stable=True))):
         shared = pd.Series(identity).duplicated(keep=False).to_numpy()

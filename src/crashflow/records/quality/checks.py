@@ -64,9 +64,10 @@ def level_counts(
             levels = list(column.cat.categories)
             if len(levels) <= MOST_LEVELS_COMPARED:
                 for offset, codes in enumerate(np.split(column.array.codes[order], ends[:-1])):
-                    counts = zip(levels, np.bincount(codes, minlength=len(levels)), strict=True)
+                    # For a few levels this is several times as quick as bincount.
                     rows += [
-                        (table, name, level, first + offset, n) for level, n in counts if codes.size
+                        (table, name, level, first + offset, np.count_nonzero(codes == code))
+                        for code, level in enumerate(levels if codes.size else ())
                     ]
     return typed(RECORDS["quality/levels"], rows)
 

@@ -85,10 +85,13 @@ def _middle(points: np.ndarray, timezone: str | None) -> np.ndarray:
     return largest
 
 
-def _strays(points: np.ndarray, middle: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _strays(
+    points: np.ndarray, distance: np.ndarray, middle: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Flag the points that are far off, and those of them whose mirror image is among the rest."""
-    distance = np.hypot(*_offsets_m(points, middle))
     far = np.flatnonzero(distance > LEAST_FAR_OFF_M)
+    if not far.size:
+        return np.zeros(len(points), bool), np.zeros(len(points), bool)
     images_m = np.array([np.hypot(*_offsets_m(p, middle)) for p in _mirror_images(points[far])])
     # Cairo and Alexandria are each other's swapped positions.
     images_m[0, distance[far] < LEAST_SWAPPED_M] = np.inf
@@ -113,12 +116,14 @@ def check_positions(crashes: pd.DataFrame, timezone: str | None = None) -> pd.Da
     if "longitude" in crashes and crashes["longitude"].notna().any():
         points = crashes[["longitude", "latitude"]].to_numpy(float)
         located = ~np.isnan(points).any(axis=1)
-        middle = _middle(points[located], timezone)
-        far_off[located], mirrored[located] = _strays(points[located], middle)
+        points = points if located.all() else points[located]
+        middle = _middle(points, timezone)
+        east, north = _offsets_m(points, middle)
+        far_off[located], mirrored[located] = _strays(points, np.hypot(east, north), middle)
         few = max(MOST_STRAYS_SHARE * located.sum(), min(FEW_STRAYS, located.sum() // 4))
         dropped = far_off if (far_off & ~mirrored).sum() <= few else mirrored
-        east, north = _offsets_m(points, middle)
-        shifts = yearly_shifts(year, np.where(dropped, np.nan, east), north)
+        east[dropped[located]] = np.nan
+        shifts = yearly_shifts(year[located], east, north)
         for name in ("longitude", "latitude") if dropped.any() else ():
             crashes[name] = crashes[name].mask(dropped)
     years = np.flatnonzero(np.bincount(year))

@@ -18,7 +18,7 @@ LEAST_Z = 4
 
 def _places(points: np.ndarray) -> np.ndarray:
     east, north = np.floor(points / (2 * CELL_M)).astype(np.int64)
-    return np.unique((east << 32) + north)
+    return pd.unique((east << 32) + north)
 
 
 class _Year:

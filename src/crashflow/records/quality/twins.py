@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from crashflow.context.times import local_times
 from crashflow.results.schemas.records import RECORDS
 from crashflow.results.tables import typed
 
@@ -15,14 +16,16 @@ def likely_duplicates(crashes: pd.DataFrame) -> pd.DataFrame:
 
     They are reported and not removed, since a pile-up can be recorded as several crashes.
     """
-    minutes = crashes["date"].to_numpy("datetime64[m]") - np.datetime64(0, "m")
-    clock = crashes[["hour", "minute"]].to_numpy(float, na_value=np.nan) @ [60, 1]
-    position = crashes[["longitude", "latitude"]].to_numpy().round(POSITION_DECIMALS)
-    events = np.column_stack([minutes / np.timedelta64(1, "m") + clock, position])
-    known = np.flatnonzero(~np.isnan(events).any(axis=1))
-    marks = pd.util.hash_pandas_object(pd.DataFrame(events[known]), index=False).to_numpy()
+    events = {
+        "time": local_times(crashes),
+        **{name: crashes[name].round(POSITION_DECIMALS) for name in ("longitude", "latitude")},
+    }
+    frame = pd.DataFrame(events, copy=False)
+    is_known = (frame.notna().all(axis=1) & crashes["minute"].notna()).to_numpy()
+    marks = pd.util.hash_pandas_object(frame, index=False).to_numpy()[is_known]
+    del events, frame
     ordered = np.sort(marks)
     is_shared = pd.Series(marks).isin(ordered[1:][ordered[1:] == ordered[:-1]]).to_numpy()
-    rows = crashes[["crsh_id", "date", "severity"]].take(known[is_shared])
+    rows = crashes[["crsh_id", "date", "severity"]].take(np.flatnonzero(is_known)[is_shared])
     rows["same_as"] = rows["crsh_id"].groupby(marks[is_shared]).transform("first")
     return typed(RECORDS["quality/duplicates"], rows[rows["crsh_id"] != rows["same_as"]])
