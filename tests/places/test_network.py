@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from crashflow.config.places import ScreeningSettings
 from crashflow.network.attributes import road_attributes
 from crashflow.network.matching import match_crashes
+from crashflow.network.names import Namer, with_lost_letters
 from crashflow.network.roads import read_roads
 from crashflow.network.segments import build_network
 from crashflow.runtime.errors import InputError
@@ -157,3 +158,17 @@ def test_faults_in_the_road_file_are_named(town, tmp_path):
     assert "several layers of lines: roads, paths" in refusal(path)
     (tmp_path / "notes.gpkg").write_text("not a map")
     assert "Cannot read" in refusal(tmp_path / "notes.gpkg")
+
+
+def test_lost_accents_are_mended_only_where_the_records_spell_the_word_one_way():
+    names = pd.Series(["Montr\ufffdal", "de l'\ufffdglise", "B\ufffdgin", "Pag\ufffd", None])
+    recorded = pd.Series(["MONTREAL RD", "DE L'ÉGLISE ST", "BEGIN ST", "BOGIN AVE", None])
+    mended = with_lost_letters(names, recorded)
+    assert list(mended[:4]) == ["Montreal", "de l'Église", *names[2:4]]
+
+
+def test_a_corridor_is_not_named_by_a_ramps_code():
+    lines = [[(0, 0), (300, 0)], [(0, -200), (0, 0), (0, 200)], [(300, -200), (300, 0), (300, 200)]]
+    network = network_of(lines, ["417", "Parkdale", "HWY417 IC123 RAMP62"])
+    own = np.flatnonzero(network.segments["name"].to_numpy()[network.pieces["segment"]] == "417")
+    assert Namer(network, np.ones(len(network.pieces))).corridor(own) == "Route 417, near Parkdale"

@@ -1,5 +1,6 @@
 """Names for junctions and corridors, from the streets that meet there."""
 
+import re
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,31 @@ LANDMARK_STEPS = np.array([0, -1, -2, 1, 2, -3, 3, -4, 4, -5, 5, -6, 6])
 """Pieces inward from a corridor's end to try for a cross street: first those that enclose it."""
 NEAR_M = 1000
 SIDES = np.array(["east", "north", "west", "south"])
+ASSET_CODE = re.compile(r"[A-Z]\d+ .*[A-Z]\d+")
+"""Such as `HWY417 IC123 RAMP62`, by which no reader finds a place."""
+LOST_LETTER = "\ufffd"
+
+
+def with_lost_letters(names: pd.Series, recorded: pd.Series) -> pd.Series:
+    """Mend names whose accents a file has lost, where the `recorded` streets spell them one way."""
+    damaged = names[names.str.contains(LOST_LETTER, na=False)].unique()
+    if not len(damaged):
+        return names
+    spellings = " ".join(recorded.dropna().unique()).lower()
+
+    def mended(word: re.Match) -> str:
+        pattern = word[0].lower().replace(LOST_LETTER, r"\w")
+        fits = set(re.findall(rf"\b{pattern}\b", spellings))
+        if len(fits) != 1:
+            return word[0]
+        fit = fits.pop()
+        fit = fit.upper() if word[0].isupper() else fit.capitalize()
+        return "".join(
+            new if old == LOST_LETTER else old for old, new in zip(word[0], fit, strict=False)
+        )
+
+    lost = rf"\w*{LOST_LETTER}[\w{LOST_LETTER}]*"
+    return names.replace({name: re.sub(lost, mended, name) for name in damaged})
 
 
 def told_apart(names: pd.Series, x: pd.Series, y: pd.Series) -> pd.Series:
@@ -128,7 +154,7 @@ class Namer:
         pieces = (end + inward * LANDMARK_STEPS).clip(0, len(self._site) - 1)
         for site in pd.unique(self._site[pieces[self._route[pieces] == self._route[end]]]):
             for street in self._busiest_first(self._name, self.pieces_of(np.array([site]))):
-                if street_key(street) not in map(street_key, own):
+                if street_key(street) not in map(street_key, own) and not ASSET_CODE.search(street):
                     return street
         return ""
 
@@ -136,13 +162,14 @@ class Namer:
         """Name a corridor by its street, and the streets at or near its ends."""
         own = self._busiest_first(self._name, pieces)
         street = own[0] if own else "U" + self._unnamed(pieces)[1:]
+        title = f"Route {street}" if street.isdigit() else street
         ends = [self._landmark(pieces[0], 1, own), self._landmark(pieces[-1], -1, own)]
         named = list(dict.fromkeys(filter(None, ends)))
         if len(named) == 2:
-            return f"{street}, from {named[0]} to {named[1]}"
+            return f"{title}, from {named[0]} to {named[1]}"
         if named:
-            return f"{street}, near {named[0]}"
-        return street + self._near(self._site[pieces[len(pieces) // 2]], street)
+            return f"{title}, near {named[0]}"
+        return title + self._near(self._site[pieces[len(pieces) // 2]], street)
 
     def _near(self, site: int, own: str = "") -> str:
         """Return `, near` and the closest other named street, for a place that meets none."""
@@ -150,4 +177,5 @@ class Namer:
         close = np.flatnonzero((np.abs(xy - xy[site]) < NEAR_M).all(axis=1))
         close = close[np.linalg.norm(xy[close] - xy[site], axis=1).argsort(kind="stable")]
         streets = self._name[self._segment[self.pieces_of(close)]]
-        return next((f", near {street}" for street in streets if street not in ("", own)), "")
+        known = (one for one in streets if one not in ("", own) and not ASSET_CODE.search(one))
+        return next((f", near {street}" for street in known), "")

@@ -14,7 +14,7 @@ from crashflow.config.places import ScreeningSettings
 from crashflow.located.conditions import commonest
 from crashflow.located.crashes import Located
 from crashflow.network.matching import match_crashes
-from crashflow.network.names import Namer
+from crashflow.network.names import Namer, with_lost_letters
 from crashflow.network.roads import Roads
 from crashflow.network.segments import Network, build_network
 from crashflow.network.sites import describe_sites
@@ -181,7 +181,8 @@ def _named_by_crashes(network: Network, crashes: pd.DataFrame, piece: np.ndarray
     names = network.segments["name"].fillna(
         segment_route.map(commonest(crashes["street"], route, 0.5))
     )
-    return replace(network, segments=network.segments.assign(name=names.astype("str")))
+    names = with_lost_letters(names.astype("str"), crashes["street"])
+    return replace(network, segments=network.segments.assign(name=names))
 
 
 class _Fitted(NamedTuple):
