@@ -1,4 +1,4 @@
-EXPLORER_TABLES = [*RECORDS.paths("crashes labels coverage").values()]
+EXPLORER_TABLES = [*RECORDS.paths("crashes labels coverage source").values()]
 if HAS_SCREENING:
     EXPLORER_TABLES += SCREENING.paths("all sites crash_sites priorities members").values()
     EXPLORER_TABLES += SCREENING.paths("set_aside summary").values()
@@ -23,6 +23,7 @@ rule write_explorer:
         mem_mb=memory_mb(1000, per_input_mb=25),
         runtime=runtime_min(10, per_input_gb=20),
     params:
+        units=value(study.units),
         basemap=as_json(study.basemap),
         notice="The crashes are generated, and describe no real place." if study.demo else "",
         code=code_hash("write_explorer", *PACKAGE_DIR.glob("report/explorer/page/*")),
@@ -45,7 +46,6 @@ rule title_explorer:
         mem_mb=memory_mb(200, per_input_mb=4),
         runtime=runtime_min(5, per_input_gb=5),
     params:
-        title=value(study.title),
         code=code_hash("add_title"),
     script:
         "../scripts/add_title.py"

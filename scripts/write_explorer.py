@@ -14,4 +14,5 @@ with running(snakemake):
         TITLE_MARK,
         BasemapSettings.model_validate_json(params.basemap),
         params.notice,
+        params.units,
     )

@@ -2,11 +2,11 @@ import pandas as pd
 
 from crashflow.report.blocks import Section
 from crashflow.report.summary import Place, summary
-from crashflow.wording.findings import Finding, findings_table
+from crashflow.wording.findings import Finding, findings_table, without_remedies
 
 
 def section(name, *findings, cohort=""):
-    return Section(name, name, [], findings_table(findings), cohort)
+    return Section(name, name, [], without_remedies(findings_table(findings)), cohort)
 
 
 def headline(sentence, evidence="anchor", **fields):
@@ -18,11 +18,13 @@ def said(statements):
 
 
 def test_headlines_are_grouped_ranked_and_free_of_settings():
-    toll = section("trends", headline("40 died.", "trends"), headline("Rising.", "trends-slopes"))
-    warning = headline("Years lack. Set `years`. What to do: Add them.", kind="warning")
+    toll = section(
+        "trends", headline("40 died.", "trends-totals"), headline("Rising.", "trends-slopes")
+    )
+    warning = headline("Years lack.", kind="warning", remedy="Set `years`.")
     factors = [headline(f"Factor {severe}.", severe=severe) for severe in (3, 9, 1, None, 7)]
-    factors[1] = headline("Factor 9.", severe=9, about="rules & role=pedestrian & severity=K|A")
-    factors.append(headline("Again.", severe=8, about="odds_ratios & role=pedestrian & severity"))
+    factors[1] = headline("Factor 9.", severe=9, items=["role=pedestrian", "severity=K|A"])
+    factors.append(headline("Again.", severe=8, items=["role=pedestrian", "severity"]))
     people = section("people-patterns", *factors, Finding("Minor.", "", severe=99), cohort="people")
     shown = summary([toll, section("records", warning), people], {}, "Leeds")
     assert (said(shown.toll), said(shown.trend)) == (["40 died."], ["Rising."])
@@ -53,10 +55,9 @@ def places(*names):
 
 
 def hotspots(kind):
-    sentence = "Crashes keep returning to Bridge, with 20 crashes in 2021."
     return {
         "hotspots/hotspots": places("Market", "Bridge"),
-        "hotspots/findings": pd.DataFrame({"sentence": [sentence], "kind": kind}),
+        "hotspots/findings": pd.DataFrame({"place_ids": [["Bridge"]], "kind": kind}),
     }
 
 
@@ -84,4 +85,17 @@ def test_the_places_come_from_the_programme_else_screening_else_proven_hotspots(
     ]
     assert [place.name for place in first(hotspots("claim") | SCREENING)] == ["Mill", "Ford"]
     assert first(hotspots("claim")) == [Place("Bridge", 20, 2, "Lighting", "hotspots-table")]
-    assert first(hotspots("fact")) == first(hotspots("fact") | PROGRAMME) == []
+    at_hotspots = PROGRAMME | {
+        "diagnosis/places": places("Market", "Bridge"),
+        "programme/chosen": PROGRAMME["programme/chosen"].replace(
+            {"Mill": "Bridge", "Ford": "Market"}
+        ),
+    }
+    assert [place.name for place in first(hotspots("claim") | at_hotspots)] == ["Bridge"]
+    assert first(hotspots("fact")) == first(hotspots("fact") | at_hotspots) == []
+
+
+def test_the_first_screen_says_where_the_records_are_from():
+    records = Section("records", "Data quality", [], source="STATS19")
+    districts = {"districts/districts": pd.DataFrame({"name": ["Leeds", "Bradford"]})}
+    assert summary([records], districts, "").covers == "Bradford and Leeds · Records: STATS19"

@@ -10,7 +10,7 @@ from crashflow.results.schemas.changes import LEAST_WHOLE_YEARS
 from crashflow.results.tables import Tables
 from crashflow.wording.findings import Finding, Subject
 from crashflow.wording.gate import Evidence, claim
-from crashflow.wording.places import group_words
+from crashflow.wording.places import group_words, real_moves
 from crashflow.wording.quantities import counted
 from crashflow.wording.topics import about
 
@@ -40,9 +40,7 @@ def _moves(places: pd.DataFrame, summary: pd.Series) -> Finding:
     counts = places["status"].value_counts().reindex(["entered", "stayed", "left"], fill_value=0)
     size = counts["entered"] + counts["stayed"]
     what = "places to fund" if summary["listed"] == "priorities" else "first hotspots"
-    rose = places["crashes_since"] > places["expected_since"]
-    agrees = places["status"] == rose.map({True: "entered", False: "left"})
-    real, moves = (places["beyond_chance"] & agrees).sum(), counts["entered"] + counts["left"]
+    real, moves = real_moves(places), counts["entered"] + counts["left"]
     opening = f"With the records of {summary['since']},"
     if not moves:
         return Finding(f"{opening} the {what} are the same as before.", "changes-places", size)

@@ -31,7 +31,7 @@ def _size(rows: pd.DataFrame, subject: Subject) -> str:
 
 
 def _toll(rows: pd.DataFrame, known: pd.DataFrame, subject: Subject) -> Finding:
-    sentence, anchor = _size(rows, subject), cohort_anchor(subject.name, "descriptives")
+    sentence, anchor = _size(rows, subject), cohort_anchor(subject.name, "size")
     if known.empty:
         return Finding(sentence, anchor, len(rows), headline=True)
     severe = int(known["severity"].isin(SEVERE).sum())
@@ -67,7 +67,7 @@ def _contrast(
     finding = Finding(
         f"The share of {subject.noun} that were {severe_words(labels, subject.noun)} was {worst}, "
         f"against {best}.",
-        cohort_anchor(subject.name, "descriptives"),
+        cohort_anchor(subject.name, "severe-shares"),
         ends["sum"].iloc[0],
         f"The gap {allowing_for(gap.adjusted_for, labels)}",
         headline=True,
@@ -90,9 +90,7 @@ def _few_variables(names: list[str], subject: Subject) -> Finding:
         usual = study_variables([*VARIABLES, *([] if "speed_band" in names else ["speed_limit"])])
         lacking = [name for name in usual if name not in absent]
         sentence += f" It lacks {variable_names(lacking, subject.labels)}."
-    return Finding(
-        sentence, cohort_anchor(subject.name, "descriptives"), headline=True, kind="warning"
-    )
+    return Finding(sentence, cohort_anchor(subject.name, "size"), headline=True, kind="warning")
 
 
 def findings(tables: Tables, subject: Subject) -> Iterator[Finding]:

@@ -38,7 +38,7 @@ class BasemapSettings(Settings):
 
     url: str = "https://tile.openstreetmap.de/{z}/{x}/{y}.png"
     """The address of a tile, with `{z}`, `{x}` and `{y}`. Mind the provider's terms."""
-    credit: str = "© OpenStreetMap contributors · openstreetmap.org/fixthemap"
+    credit: str = "© OpenStreetMap contributors (ODbL), CC-BY-SA · openstreetmap.org/fixthemap"
     """Shown on the map while the tiles are."""
 
 

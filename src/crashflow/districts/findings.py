@@ -67,7 +67,7 @@ def _rate(district: pd.Series, what: str, subject: Subject) -> Finding | None:
         f"{district['name']} has more {what} for its population than the rest: "
         f"{district['rate']:,.1f} a year per {PER_RESIDENTS:,} residents, against "
         f"{district['rate_elsewhere']:,.1f}. Visitors and through traffic count too.",
-        "districts-chart",
+        "districts-table",
         int(district["severe"]),
         f"95% interval {district['rate_low']:,.1f} to {district['rate_high']:,.1f}",
         severe=district["severe"] * (1 - district["rate_elsewhere"] / district["rate"]),

@@ -21,11 +21,11 @@ from crashflow.wording.years import year_ranges
 MOST_HEADLINES, MOST_TYPES, MOST_NAMED = 2, 2, 5
 MOST_USEFUL_YEARS = 10
 FAULTS = {
-    "off_network": "lie more than {snap_m:g} m from every road. Check the position, or raise "
-    "`evaluation.snap_m`",
+    "off_network": "lie more than {snap_m:g} m from every road",
     "no_position": "have no position",
     "no_date": "have no date of building",
 }
+REMEDIES = {"off_network": "Check the position, or raise `evaluation.snap_m`."}
 
 
 def _change(cmf: float) -> str:
@@ -134,6 +134,7 @@ def _left_out(projects: pd.DataFrame, summary: pd.Series) -> Iterator[Finding]:
                 len(rows),
                 headline=True,
                 kind="warning",
+                remedy=REMEDIES.get(status, ""),
             )
     counts = projects["status"].value_counts()
     reasons = [f"{counts[name]:,} had {why}" for name, why in LEFT_OUT.items() if name in counts]

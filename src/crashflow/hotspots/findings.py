@@ -10,7 +10,7 @@ from crashflow.results.tables import Tables
 from crashflow.wording.findings import Finding, Subject
 from crashflow.wording.gate import Evidence, claim
 from crashflow.wording.periods import training_crashes
-from crashflow.wording.quantities import counted, percent
+from crashflow.wording.quantities import area_words, counted, percent, span_words
 from crashflow.wording.set_aside import set_aside_findings
 
 MOST_QUERIED, MOST_NAMED = 30, 3
@@ -48,6 +48,7 @@ def _lasting(opening: str, hotspot: pd.Series, period: str) -> Finding:
         headline=True,
         countermeasures=list(hotspot["countermeasures"]),
         severe=int(hotspot["severe"]),
+        place_ids=[hotspot["place_id"]],
     )
 
 
@@ -70,7 +71,7 @@ def _verdict(tables: Tables, subject: Subject) -> list[Finding]:
     table, period, backtest = tables["hotspots"], tables["summary"]["period"][0], tables["backtest"]
     opening = "Crashes keep returning to the same places. The first-ranked hotspot is"
     p_value = 1 if backtest.empty or _faded(backtest) else backtest["p_value"][0]
-    first = _lasting(opening, table.iloc[0], period)
+    first = replace(_lasting(opening, table.iloc[0], period), place_ids=list(table["place_id"]))
     if claimed := claim(first, Evidence("hotspots", TESTS * p_value), subject):
         return [claimed]
     lasting = [
@@ -101,13 +102,12 @@ def _verdict(tables: Tables, subject: Subject) -> list[Finding]:
 
 
 def _held(table: pd.DataFrame, summary: pd.Series) -> Finding:
-    inside, area_km2 = int(table["crashes"].sum()), table["area_m2"].sum() / 1e6
-    area = f"{area_km2:,.2f} km²" if area_km2 >= 0.01 else f"{area_km2 * 1e6:,.0f} m²"
+    inside, area = int(table["crashes"].sum()), area_words(table["area_m2"].sum())
     return Finding(
         f"{inside:,} of the {summary['crashes']:,} located crashes "
         f"({percent(inside / summary['crashes'], 1)}) lie in {counted(len(table), 'hotspot')} "
         f"covering {area}.",
-        "hotspots-map",
+        "hotspots-size",
         inside,
         severe=int(table["severe"].sum()),
     )
@@ -131,9 +131,10 @@ def _back_test(backtest: pd.DataFrame, summary: pd.Series) -> Finding:
 
 def _chained(widest_m: float) -> Finding:
     return Finding(
-        f"These settings chain streets together: the widest hotspot is {widest_m / 1000:,.1f} km "
-        "across. Leave out `eps_m` to get places that can be visited.",
-        "hotspots-map",
+        f"These settings chain streets together: the widest hotspot is {span_words(widest_m)} "
+        "across.",
+        remedy="Leave out `eps_m` to get places that can be visited.",
+        evidence="hotspots-size",
         headline=True,
         kind="warning",
     )
@@ -143,12 +144,12 @@ def _lone(lone: pd.DataFrame) -> Finding:
     return Finding(
         f"Check the position of hotspot{'s' * (len(lone) > 1)} "
         f"{', '.join(map(str, lone['hotspot_id']))}, where all the crashes share one coordinate "
-        "with hardly another near it. If such a point stands for an unknown position, list it in "
-        "`placeholders`.",
+        "with hardly another near it.",
         "hotspots-table",
         int(lone["crashes"].sum()),
         headline=bool(lone["hotspot_id"].min() == 1),
         kind="warning",
+        remedy="If such a point stands for an unknown position, list it in `placeholders`.",
     )
 
 

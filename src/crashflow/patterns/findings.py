@@ -34,7 +34,7 @@ def _selection_findings(selection: pd.DataFrame, subject: Subject) -> Iterator[F
             f"Boruta kept {len(tested) - len(rejected)} of {counted(len(tested), 'variable')} for "
             f"the rules and the maps, and left out {variable_names(rejected, subject.labels)}"
         )
-    yield Finding(f"{sentence}.", cohort_anchor(subject.name, "importance"))
+    yield Finding(f"{sentence}.", cohort_anchor(subject.name, "selection"))
 
 
 def _rule_claim(rule: Any, base_share: float, subject: Subject) -> Finding | None:

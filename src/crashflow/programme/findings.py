@@ -7,7 +7,7 @@ import pandas as pd
 
 from crashflow.results.tables import Tables
 from crashflow.wording.findings import Finding, Subject
-from crashflow.wording.programme import about, harm_words, money, part_of
+from crashflow.wording.programme import about, are_rebuilt, harm_words, money, part_of
 from crashflow.wording.quantities import counted
 
 
@@ -39,7 +39,7 @@ def _first_place(options: pd.DataFrame, summary: Any, noun: str, headline: bool)
         worth = f" It pays if it costs under {money(first.break_even_cost, summary.currency)}."
     assumes = f" That assumes: {_lower(first.check)}." if first.check else ""
     return Finding(
-        f"The measure to look at first for {first.name} is {_lower(first.measure)}{spot}. "
+        f"The measure to look at first for {first.name}: {_lower(first.measure)}{spot}. "
         f"It would prevent {_prevents(first, noun)}.{worth}{assumes}",
         "programme-options",
         first.recorded_crashes,
@@ -61,7 +61,7 @@ def _programme(chosen: pd.DataFrame, summary: Any, noun: str) -> Finding:
         f"Within the budget of {money(summary.budget, summary.currency)}, the best set is "
         f"{counted(len(chosen), 'measure')} at {counted(chosen['place_id'].nunique(), 'place')}, "
         f"for {money(total['cost'], summary.currency)}{prices}. It would prevent "
-        f"{_prevents(total, noun)}.{returns} The one that prevents most is "
+        f"{_prevents(total, noun)}.{returns} The one that prevents most: "
         f"{_lower(largest.measure)} ({largest.acts_on}).",
         "programme-chosen",
         len(chosen),
@@ -88,7 +88,7 @@ def _cautions(tables: Tables, summary: Any, subject: Subject) -> Iterator[str]:
         )
     elif len(summary.unpriced):
         levels = [subject.labels.level("severity", level).lower() for level in summary.unpriced]
-        yield f"The crash costs have no price for: {', '.join(levels)}. Those crashes count as 0."
+        yield f"The crash costs have no price for: {', '.join(levels)}. Those count as nothing."
     foreign = measures[
         measures["cost"].notna() & ~measures["currency"].isin(["", summary.currency])
     ]
@@ -104,7 +104,7 @@ def _cautions(tables: Tables, summary: Any, subject: Subject) -> Iterator[str]:
             "from the table of countermeasures, and a real scheme can cost many times more. Put "
             "your own estimates in `programme.options` before relying on a ratio."
         )
-    if count := (options["rebuilt"].ne("") & options["reason"].ne("own")).sum():
+    if pd.notna(summary.budget) and (count := are_rebuilt(options).sum()):
         yield (
             f"Left out of the budget: {counted(count, 'option')} at sites that were rebuilt during "
             "the records, whose crashes are partly from before the work."
@@ -138,8 +138,8 @@ def findings(tables: Tables, subject: Subject) -> Iterator[Finding]:
         f"There {'is' if len(options) == 1 else 'are'} {counted(len(options), 'option')}, at "
         f"{options['place_id'].nunique():,} of {counted(summary.places, 'diagnosed place')}."
         + advice,
-        "programme-options",
+        "programme-counts",
         len(options),
     )
     for sentence in _cautions(tables, summary, subject):
-        yield Finding(sentence, "programme", kind="warning")
+        yield Finding(sentence, "programme-counts", kind="warning")

@@ -10,11 +10,11 @@ import pandas as pd
 
 from crashflow.records.merge.ledger import remedy_for
 from crashflow.records.quality.shifted_rows import SHIFTED
-from crashflow.records.quality.stand_ins import STAND_IN
+from crashflow.results.schemas.records import STAND_IN
 from crashflow.results.tables import Tables
 from crashflow.wording.findings import Finding, Subject
 from crashflow.wording.labels import Labels
-from crashflow.wording.quantities import counted
+from crashflow.wording.quantities import bounded_percent, counted, percent
 from crashflow.wording.vocabulary import SEVERE, UNKNOWN
 from crashflow.wording.years import year_ranges
 
@@ -30,7 +30,7 @@ _COMPASS = (
 
 
 def _warning(what: str, remedy: str, anchor: str, count: int | None = None, **more: Any) -> Finding:
-    return Finding(f"{what} What to do: {remedy}", anchor, count, kind="warning", **more)
+    return Finding(what, anchor, count, kind="warning", remedy=f"What to do: {remedy}", **more)
 
 
 def _file_names(files: Iterable[str]) -> str:
@@ -189,7 +189,7 @@ def _stand_ins(times: pd.DataFrame, crashes: int, origin: _Origin) -> Iterator[F
             f"ask for the true times in the column '{times['column'].iloc[0]}' of "
             f"{_file_names(times['file'])}, or list the stand-in under its `missing` in "
             f"{origin.layout}.",
-            "records-values",
+            "records-stand-ins",
             count,
             headline=count >= 10 * LEAST_HEADLINE_SHARE * crashes,
         )
@@ -290,8 +290,8 @@ def _jumps(jumps: pd.DataFrame, labels: Labels, origin: _Origin) -> Iterator[Fin
         yield _warning(
             f"The coding of '{labels.variable(jump.variable)}' may have changed in "
             f"{jump.to_year}: '{labels.level(jump.variable, jump.level)}' went from "
-            f"{jump.share_before:.0%} of the {jump.table} in {jump.from_year} to "
-            f"{jump.share_after:.0%}.",
+            f"{percent(jump.share_before)} of the {jump.table} in {jump.from_year} to "
+            f"{percent(jump.share_after)}.",
             f"compare the code book of {origin.files([jump.to_year], jump.table)} with the `codes` "
             f"in {origin.layout}. If recording did change, state it under `recording_changes`.",
             "records-jumps",
@@ -326,7 +326,8 @@ def _unrecorded(levels: pd.DataFrame, labels: Labels, origin: _Origin) -> Iterat
 
 def _context(context: pd.DataFrame, origin: _Origin) -> Iterator[Finding]:
     for join, matched, crashes in context.itertuples(index=False):
-        share = f"{matched:,} of {counted(crashes, 'crash')} ({matched / max(crashes, 1):.1%})"
+        share = bounded_percent(matched / max(crashes, 1), 1)
+        share = f"{matched:,} of {counted(crashes, 'crash')} ({share})"
         about = "records-context", matched
         if join == "lighting from the sun":
             sentence = f"The source has no lighting, so the sun's position gives it for {share}."

@@ -30,6 +30,7 @@ class Tiles:
     """A row of key numbers, by what each counts."""
 
     values: Mapping[str, str]
+    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class Table:
     folded: bool = False
     map: str = ""
     """The figure that a click on a row moves. The first column holds the places' numbers on it."""
+    totals: Sequence[str] = ()
+    """The columns whose sums the page shows in a last row."""
 
 
 Block = Text | Note | Heading | Tiles | Figure | Table
@@ -73,6 +76,10 @@ class Section:
     """Rows of a `findings.parquet`. They open the section, and the headlines open the report."""
     cohort: str = ""
     """The cohort that it is about, if any."""
+    is_us: bool = False
+    """Whether its words and lengths are those of the United States."""
+    source: str = ""
+    """The title of the records that it is about, if it is the section on them."""
 
 
 def exhibit_numbers(sections: Sequence[Section]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from docx.shared import Mm, Pt, RGBColor
 from crashflow import __version__
 from crashflow.report.blocks import Figure, Section, Table
 from crashflow.report.formats import cell_text, column_formats
-from crashflow.report.summary import Statement, Summary, without_settings
+from crashflow.report.summary import Statement, Summary
 
 A4_MM, LETTER_MM = (210, 297), (215.9, 279.4)
 LETTER_COUNTRIES = ("US", "CA", "MX")
@@ -78,11 +78,7 @@ class _Brief:
         table = self._sections[section].findings if section in self._sections else None
         if table is not None:
             table = table[table["found"] & table["evidence"].str.startswith(evidence)]
-            unsaid = [
-                text
-                for text in map(without_settings, table["sentence"])
-                if text and text not in self._said
-            ]
+            unsaid = [text for text in table["sentence"] if text not in self._said]
             self.statements(
                 (Statement(text, "") for text in unsaid[:MOST_SENTENCES]), "List Bullet"
             )
@@ -154,6 +150,8 @@ def write_brief(
     )
     brief.paragraph(summary.area, "Title")
     brief.paragraph(", ".join(filter(None, ["Road safety brief", summary.period])), "Subtitle")
+    if summary.covers:
+        brief.paragraph(summary.covers)
     if notice:
         brief.paragraph(notice, "Intense Quote")
     brief.heading("The toll")

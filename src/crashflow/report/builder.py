@@ -10,6 +10,7 @@ from crashflow.config.study import Study
 from crashflow.report.blocks import Block, Figure, Heading, Note, Section, Table, Text, Tiles
 from crashflow.results.folder import Results
 from crashflow.wording.anchors import cohort_anchor
+from crashflow.wording.findings import without_remedies
 from crashflow.wording.labels import Labels, readable
 
 Headers = Mapping[str, str | tuple[str, str]]
@@ -57,9 +58,9 @@ class SectionBuilder:
         """Add a caution."""
         self.blocks.append(Note(text))
 
-    def tiles(self, values: Mapping[str, str]) -> None:
-        """Add a row of key numbers."""
-        self.blocks.append(Tiles(values))
+    def tiles(self, values: Mapping[str, str], exhibit: str = "") -> None:
+        """Add a row of key numbers. With an `exhibit`, findings can link to it."""
+        self.blocks.append(Tiles(values, exhibit and f"{self.anchor}-{exhibit}"))
 
     def figure(
         self, exhibit: str, title: str, chart: alt.TopLevelMixin, caption: str = "", **options: Any
@@ -70,15 +71,16 @@ class SectionBuilder:
     def table(
         self, exhibit: str, title: str, frame: pd.DataFrame, caption: str = "", **options: Any
     ) -> None:
-        """Add a table. The option `headers` outranks the section's."""
+        """Add a table. The option `headers` outranks the section's; `totals` names columns."""
         severe = (self.labels.severe.crashes.capitalize(), ",.0f")
         known = {**HEADERS, "severe": severe, **self.headers, **options.pop("headers", {})}
         frame = self._worded(frame)
         specs = [known.get(column, readable(column)) for column in frame]
         headed = frame.set_axis([one if isinstance(one, str) else one[0] for one in specs], axis=1)
         formats = dict(one for one in specs if not isinstance(one, str))
+        totals = list(headed.columns[frame.columns.isin(options.pop("totals", "").split())])
         name = f"{self.anchor}-{exhibit}"
-        self.blocks.append(Table(name, title, headed, caption, formats, **options))
+        self.blocks.append(Table(name, title, headed, caption, formats, totals=totals, **options))
 
     def _worded(self, frame: pd.DataFrame) -> pd.DataFrame:
         frame = pd.DataFrame(frame).copy()
@@ -94,7 +96,8 @@ class SectionBuilder:
 
     def section(self, title: str, *findings: str, name: str = "") -> Section:
         """Return the section, which opens with the sentences of these tables."""
-        found = pd.concat(map(self.read, findings), ignore_index=True) if findings else None
+        tables = [without_remedies(self.read(table)) for table in findings]
+        found = pd.concat(tables, ignore_index=True) if tables else None
         return Section(name or self.anchor, title, self.blocks, found, self.cohort_name)
 
 

@@ -6,10 +6,9 @@ from typing import Any
 import pandas as pd
 
 from crashflow.report.blocks import Table
-from crashflow.wording.quantities import percent
+from crashflow.wording.quantities import bounded_percent
 
 SMALLEST_P_SHOWN = 0.001
-SMALLEST_SHARE_SHOWN = 0.0001
 
 
 def column_formats(table: Table) -> dict[str, str]:
@@ -19,15 +18,6 @@ def column_formats(table: Table) -> dict[str, str]:
         for name, dtype in table.frame.dtypes.items()
         if pd.api.types.is_numeric_dtype(dtype) and not pd.api.types.is_bool_dtype(dtype)
     }
-
-
-def _share_text(share: float, decimals: int) -> str:
-    """Round a share as the sentences do, so that only none is 0% and only all is 100%."""
-    if 0 < share < SMALLEST_SHARE_SHOWN:
-        return f"< {SMALLEST_SHARE_SHOWN:.2%}"
-    if 1 - SMALLEST_SHARE_SHOWN < share < 1:
-        return f"> {1 - SMALLEST_SHARE_SHOWN:.2%}"
-    return percent(share, decimals)
 
 
 def cell_text(value: Any, spec: str | None) -> str:
@@ -41,7 +31,7 @@ def cell_text(value: Any, spec: str | None) -> str:
     if spec == "p":
         return f"< {SMALLEST_P_SHOWN}" if value < SMALLEST_P_SHOWN else f"{value:.3f}"
     if share := re.fullmatch(r"\.(\d)%", spec):
-        return _share_text(value, int(share[1]))
+        return bounded_percent(value, int(share[1]))
     return format(value, spec.replace("d", ".0f"))
 
 

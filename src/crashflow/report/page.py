@@ -31,6 +31,16 @@ def _cells(table: Table) -> list[list[tuple[str, Any]]]:
     ]
 
 
+def _totals(table: Table) -> list[str]:
+    """Return the cells of a last row that sums all the rows, shown or not."""
+    formats = column_formats(table)
+    cells = [
+        cell_text(values.sum(), formats[name]) if name in table.totals else ""
+        for name, values in table.frame.items()
+    ]
+    return [cells[0] or "In all", *cells[1:]]
+
+
 def _with_code(text: str) -> Markup:
     """Set the names of settings and commands, which messages put in backticks, as code."""
     return Markup(re.sub(r"`([a-z][a-z_. ]*)`", r"<code>\1</code>", str(escape(text))))
@@ -60,6 +70,7 @@ def render_page(
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
         "cells": _cells,
+        "totals": _totals,
         "formats": column_formats,
         "findings": _findings,
         "counted": counted,

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from crashflow.report.builder import Headers, SectionBuilder, pick
+from crashflow.wording.quantities import counted, percent
 
 PLACE_HEADERS: Headers = {
     "name": "Place",
@@ -25,14 +26,20 @@ class PlaceBuilder(SectionBuilder):
         is_blank = frame.isna() | frame.isin(["", "unknown"])
         return frame.loc[:, ~is_blank.all()] if len(frame) else frame
 
-    def set_aside_table(self) -> None:
+    def set_aside_table(self, kept: int) -> None:
         """Count the crashes that were left out, by reason."""
         if len(aside := self.read("set_aside")):
             reasons = aside.assign(severe=aside["severity"].isin(["K", "A"])).groupby("reason")
             counts = reasons.agg(crashes=("severe", "size"), severe=("severe", "sum")).reset_index()
             path = f"results/{self.folder}/set_aside.parquet"
-            caption = f"See {path} and, for those with a position, layers.gpkg."
-            self.table("set-aside", "Crashes that are left out", counts, caption)
+            self.left_out(counts, kept, f" See {path} and, for those with a position, layers.gpkg.")
+
+    def left_out(self, counts: pd.DataFrame, kept: int, remark: str = "") -> None:
+        """Add the `crashes` that are left out for each `reason`, beside the number `kept`."""
+        whole = kept + counts["crashes"].sum()
+        caption = f"They are {percent(1 - kept / whole, 1)} of {counted(whole, 'crash')}.{remark}"
+        title = "Crashes that are left out"
+        self.table("set-aside", title, counts, caption, totals="crashes severe")
 
     def conditions_table(self, key: str) -> None:
         """List the over-represented conditions of each place, which the column `key` names."""

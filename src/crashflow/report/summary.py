@@ -1,18 +1,21 @@
 """The report's first screen as plain data: the toll, its trend, what matters, and what to fund."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
 from crashflow.report.blocks import Section
+from crashflow.report.lasting import doubtful_hotspots
 from crashflow.results.schemas.trends import EVERYONE
 from crashflow.wording.labels import Labels, readable
+from crashflow.wording.phrases import listed
+from crashflow.wording.us_customary import in_us_words
 from crashflow.wording.years import year_ranges
 
 MOST_FINDINGS = MOST_PLACES = 3
+MOST_DISTRICTS = 6
 TOLL_LABELS = {
     ("people", "K"): "People killed",
     ("people", "A"): "People seriously injured",
@@ -62,6 +65,8 @@ class Summary:
     funding: Sequence[Statement] = ()
     places: Sequence[Place] = ()
     severe_words: str = ""
+    covers: str = ""
+    """The districts and the source, which say where the records are from whatever the title."""
     warnings: Sequence[Statement] = ()
     others: Sequence[Statement] = ()
     """The headlines that found no room above."""
@@ -82,6 +87,15 @@ def _counts(results: Tables) -> tuple[str, dict[str, int]]:
     return period, counts
 
 
+def _covers(sections: Sequence[Section], results: Tables) -> str:
+    names = results["districts/districts"]["name"] if "districts/districts" in results else []
+    where = listed(sorted(names)) if len(names) else ""
+    if len(names) > MOST_DISTRICTS:
+        where = f"{len(names):,} districts, among them {listed(names[:MOST_PLACES])}"
+    source = "".join(section.source for section in sections)
+    return " · ".join(filter(None, [where, source and f"Records: {source}"]))
+
+
 def _programme_places(results: Tables) -> pd.DataFrame:
     """Return the places where the budget prevents most or, with no budget, the first in order."""
     options, evidence = results["programme/chosen"], "programme-chosen"
@@ -98,35 +112,24 @@ def _programme_places(results: Tables) -> pd.DataFrame:
 
 
 def _ranked_places(places: pd.DataFrame, evidence: str) -> pd.DataFrame:
-    measures = [next(iter(listed), "") for listed in places["countermeasures"]]
+    measures = [next(iter(names), "") for names in places["countermeasures"]]
     return places.assign(measure=measures, evidence=evidence)
-
-
-def _lasting_hotspots(results: Tables) -> pd.DataFrame:
-    """Return the hotspots that a claim names, which are none if all could be chance."""
-    hotspots, said = results["hotspots/hotspots"], results["hotspots/findings"]
-    claims = " ".join(said.loc[said["kind"] == "claim", "sentence"])
-    named = [
-        f"{name}, with {crashes:,} " in claims
-        for name, crashes in zip(hotspots["name"], hotspots["crashes"], strict=True)
-    ]
-    return _ranked_places(hotspots.loc[named], "hotspots-table")
 
 
 def _first_places(results: Tables) -> tuple[str, list[Place]]:
     """Return the section that says where to spend, and its first places."""
-    has = {name: f"{name}/findings" in results for name in PLACE_SECTIONS}
-    source, rows = "hotspots", pd.DataFrame()
-    # Without roads the programme appraises hotspots, which must have held up first.
-    lasting = _lasting_hotspots(results) if has["hotspots"] else rows
-    has_ranks = has["screening"] and len(results["screening/priorities"]) > 0
-    if has["programme"] and (has_ranks or len(lasting)):
-        source, rows = "programme", _programme_places(results)
-    if rows.empty and has_ranks:
+    source, rows = "programme", pd.DataFrame()
+    if "programme/findings" in results:
+        rows = _programme_places(results)
+        rows = rows[~rows["place_id"].isin(doubtful_hotspots(results))]
+    if rows.empty and "screening/findings" in results:
         source = "screening"
         rows = _ranked_places(results["screening/priorities"], "screening-priorities")
     if rows.empty:
-        source, rows = "hotspots", lasting
+        source = "hotspots"
+        if "hotspots/findings" in results:
+            rows = _ranked_places(results["hotspots/hotspots"], "hotspots-table")
+            rows = rows[~rows["place_id"].isin(doubtful_hotspots(results))]
     return source, [
         Place(row["name"], round(row["crashes"]), round(row["severe"]), row["measure"],
               row["evidence"])
@@ -137,30 +140,24 @@ def _first_places(results: Tables) -> tuple[str, list[Place]]:
 def _is_repeat(finding: Row, earlier: Row) -> bool:
     """Whether two claims are about one thing, as a rule and an odds ratio often are."""
     ours, theirs = (
-        {item for item in one["about"].split(" & ")[1:] if not item.startswith("severity")}
+        {item for item in one["items"] if item.partition("=")[0] != "severity"}
         for one in (finding, earlier)
     )
     variables = {item.partition("=")[0] for item in ours | theirs}
     return finding["cohort"] == earlier["cohort"] and len(variables) == 1 and bool(ours & theirs)
 
 
-def without_settings(text: str) -> str:
-    """Return a finding less its sentences about settings, which are for the analyst."""
-    sentences = re.split(r"(?<=\.) (?=[A-Z`])", text.partition(" What to do: ")[0])
-    return " ".join(sentence for sentence in sentences if "`" not in sentence)
-
-
 def _headlines(sections: Sequence[Section]) -> Iterable[Row]:
-    """Yield the headlines, and all that qualifies the trend, without words on settings."""
+    """Yield the headlines, and all that qualifies the trend."""
     names_cohort = len({section.cohort for section in sections} - {""}) > 1
     for section in sections:
         if section.findings is None:
             continue
         for row in section.findings.fillna({"severe": -1}).to_dict("records"):
             qualifies = section.name == "trends" and (row["kind"] == "warning" or not row["found"])
-            if (row["headline"] or qualifies) and (sentence := without_settings(row["sentence"])):
+            if row["headline"] or qualifies:
                 cohort = readable(section.cohort) if names_cohort else ""
-                yield row | {"sentence": sentence, "section": section.name, "cohort": cohort}
+                yield row | {"section": section.name, "cohort": cohort}
 
 
 def _part(row: Row, place_source: str, has_toll: bool) -> str:
@@ -173,7 +170,7 @@ def _part(row: Row, place_source: str, has_toll: bool) -> str:
     if row["kind"] == "warning":
         return "warnings"
     if section == "trends":
-        return "toll" if evidence == "trends" and row["found"] else "trend"
+        return "toll" if evidence == "trends-totals" else "trend"
     if section == "records":
         return "toll"
     if section.endswith("-cohort") and row["kind"] == "fact":
@@ -185,6 +182,11 @@ def summary(sections: Sequence[Section], results: Tables, area: str) -> Summary:
     """Return what a director needs, from the sections' findings and the result tables."""
     period, counts = _counts(results)
     source, places = _first_places(results)
+    if any(section.is_us for section in sections):
+        places = [
+            replace(one, name=in_us_words(one.name), measure=in_us_words(one.measure))
+            for one in places
+        ]
     parts: dict[str, list[Row]] = {
         name: [] for name in ("toll", "trend", "findings", "funding", "warnings", "others")
     }
@@ -203,4 +205,12 @@ def summary(sections: Sequence[Section], results: Tables, area: str) -> Summary:
     has_labels = "records/labels" in results
     labels = Labels.from_frame(results["records/labels"]) if has_labels else Labels()
     words = "Fatal or serious" if labels.records_serious else "Fatal"
-    return Summary(area, period, counts, places=places, severe_words=words, **statements)
+    return Summary(
+        area,
+        period,
+        counts,
+        places=places,
+        severe_words=words,
+        covers=_covers(sections, results),
+        **statements,
+    )

@@ -8,6 +8,7 @@ from crashflow.stats.significance import p_above_zero
 from crashflow.wording.findings import Finding, Subject
 from crashflow.wording.gate import Evidence, claim
 from crashflow.wording.periods import day_words
+from crashflow.wording.places import riskiest_hours
 from crashflow.wording.quantities import counted
 from crashflow.wording.set_aside import set_aside_findings
 
@@ -49,7 +50,7 @@ def _totals(summary: pd.Series) -> Finding:
         f"had not seen, the forecast expected {counted(expected, 'crash')} at "
         f"{counted(summary['hotspots'], 'hotspot')}, and {observed:,} happened."
         + (caution if missed else ""),
-        "risk-days",
+        "risk-test",
         observed,
         kind="warning" if missed else "fact",
     )
@@ -77,19 +78,13 @@ def _skill(tables: Tables, savings: pd.DataFrame, subject: Subject) -> Finding:
 
 def _riskiest_hour(tables: Tables, savings: pd.DataFrame, subject: Subject) -> Finding:
     """Name an hour only if telling hours apart paid off in the test."""
-    forecast = tables["forecast"]
-    by_hour = forecast.assign(usual=forecast["expected"] / forecast["times_usual"])
-    by_hour = by_hour.groupby(["date", "hour"])[["expected", "usual"]].sum()
-    date, hour = by_hour["expected"].idxmax()
-    times = by_hour["expected"][date, hour] / by_hour["usual"][date, hour]
-    then = forecast[(forecast["date"] == date) & (forecast["hour"] == hour)]
-    peak = then.loc[then["expected"].idxmax()]
-    name = tables["hotspots"].set_index("hotspot_id")["name"][peak["hotspot_id"]]
+    peak = riskiest_hours(tables["forecast"], tables["hotspots"]).iloc[0]
     riskiest = Finding(
-        f"The riskiest hour forecast is {hour:02d}:00 on {date:%A} {day_words(date)}, with "
-        f"{times:.1f} times the crashes of an average hour. The highest chance of a crash then is "
-        f"1 in {1 / peak['probability']:,.0f}, at {name}.",
-        "risk-map",
+        f"The riskiest hour forecast is {peak['hour']:02d}:00 on {peak['date']:%A} "
+        f"{day_words(peak['date'])}, with {peak['times']:.1f} times the crashes of an average "
+        f"hour. The highest chance of a crash then is 1 in {peak['one_in']:,.0f}, at "
+        f"{peak['name']}.",
+        "risk-peaks",
         interval=_saved(savings.loc["flat"]),
     )
     return _beats(riskiest, savings.loc[["flat"]], subject) or Finding(
@@ -111,5 +106,7 @@ def findings(tables: Tables, subject: Subject) -> list[Finding]:
         _totals(tables["summary"].iloc[0]),
         _skill(tables, savings, subject),
         _riskiest_hour(tables, savings, subject),
-        *set_aside_findings(**note.facts, evidence="risk", may_lead=False, of="the forecast"),
+        *set_aside_findings(
+            **note.facts, evidence="risk-set-aside", may_lead=False, of="the forecast"
+        ),
     ]

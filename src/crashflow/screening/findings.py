@@ -19,7 +19,8 @@ LEAST_CRASHES = 10
 
 def _first_place(first: pd.Series, group: str, period: str, subject: Subject) -> Finding:
     suffix, noun = "" if group == "all" else f"_{group}", group_words(group, subject.labels)
-    some = f", {first[group]:,.0f} of them {noun.removesuffix(' crashes')}" if suffix else ""
+    harm = "with injury or death" if group == "injury" else noun.removesuffix(" crashes")
+    some = f", {first[group]:,.0f} of them {harm}" if suffix else ""
     record = f"{first['name']}, with {counted(first['crashes'], 'crash')} in {period}{some}"
     chance = "over 99%" if first["top_ten_chance"] > 0.99 else f"{first['top_ten_chance']:.0%}"
     sure = Finding(
@@ -83,7 +84,7 @@ def _network(segments: pd.DataFrame, noun: str) -> Finding:
         f"The high-injury network is {part['length_m'] / 1000:,.1f} km, or {share['length_m']:.1%} "
         f"of the roads. It holds {share['expected']:.0%} of the expected {noun}, and "
         f"{part['observed']:,.0f} of the {totals['observed'].sum():,.0f} recorded.",
-        "screening-network",
+        "screening-network-size",
         round(part["observed"]),
         headline=True,
     )
@@ -105,7 +106,7 @@ def _back_test(backtest: pd.DataFrame, group: str, test_from: int, labels: Label
         f"{model['caught']:.0%} of the {model['crashes']:,.0f} later "
         f"{group_words(group, labels)}. Ranked by a plain count of crashes, it held "
         f"{count['caught']:.0%}.",
-        "screening-backtest",
+        "screening-backtest-shares",
         round(model["crashes"]),
         f"Mean lead over the top 5, 10 and 25%: {100 * count['gain']:+.1f} points, 95% interval "
         f"{100 * count['gain_low']:+.1f} to {100 * count['gain_high']:+.1f}",

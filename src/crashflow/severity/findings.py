@@ -35,7 +35,7 @@ def _model_findings(tables: Tables, subject: Subject) -> Iterator[Finding]:
         sentence += " That is not clearly better than chance, so what it learnt may be noise."
     elif area["model"] != "logistic":
         sentence += f" That of {model_phrase('logistic')} was {area['value'] - gain['value']:.3f}."
-    yield Finding(sentence, _anchor(subject, "models"), rows, interval, found=area["low"] > 0.5)
+    yield Finding(sentence, _anchor(subject, "scores"), rows, interval, found=area["low"] > 0.5)
     if area["value"] > SUSPICIOUS_AUC:
         sentence = (
             "Real severities are seldom this predictable. Check that none of the most important "

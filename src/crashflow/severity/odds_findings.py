@@ -126,7 +126,9 @@ class _Words:
             )
         is_severe = all(kabco_rank(k) in (0, 1) for k in self.classes.at[term.outcome, "levels"])
         severe = term.cases_concerned if is_severe else None
-        finding = Finding(self._sentence(term), self.anchor, term.rows, interval, severe=severe)
+        finding = Finding(
+            self._sentence(term), f"{self.anchor}-table", term.rows, interval, severe=severe
+        )
         return claim(finding, Evidence("odds_ratios", term.p_adjusted, items), self.subject)
 
 

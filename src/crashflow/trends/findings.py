@@ -63,7 +63,7 @@ def _toll(counts: pd.DataFrame, notes: dict[str, dict]) -> Finding:
         sentence += ". Serious injuries are not recorded apart from slight ones"
     total = int(totals.sum())
     return Finding(
-        f"{sentence[0].upper()}{sentence[1:]}.", "trends", total, headline=True, severe=total
+        f"{sentence[0].upper()}{sentence[1:]}.", "trends-totals", total, headline=True, severe=total
     )
 
 

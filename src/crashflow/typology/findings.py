@@ -35,7 +35,7 @@ NO_TYPES = {
 def _types(tables: Tables, subject: Subject) -> Iterator[Finding]:
     clusters, chosen = tables["clusters"], tables["candidates"].query("chosen").iloc[0]
     rows = int(clusters["count"].sum())
-    anchor = cohort_anchor(subject.name, "typology", "choice")
+    anchor = cohort_anchor(subject.name, "typology", "types")
     basis = f"Silhouette {chosen['silhouette']:.2f}, where 0 is no separation and 1 is complete"
     shared = chosen["shared_information"]
     least = max(LEAST_BITS_BEYOND_TIES, LEAST_PART_BEYOND_TIES * shared)
@@ -105,7 +105,7 @@ def _rule_claim(rule: Any, severe: pd.Series, tried: int, subject: Subject) -> F
         f"back for testing, {hits:,} ({percent(hits / rule.test_count)}) "
         f"{_suffered(severe, subject)}, against {percent(rule.test_base_rate)} of all the {scope} "
         "kept back.",
-        cohort_anchor(subject.name, "typology", "severity-rules"),
+        cohort_anchor(subject.name, "typology", "all-rules"),
         int(rule.test_count),
         f"Tested on {severe['tested_on']} · {allowing_for(rule.adjusted_for, subject.labels)}",
         severe=hits if _is_severe(severe) else None,

@@ -32,6 +32,12 @@ class Finding:
     """The deaths and serious injuries that it concerns, by which findings are ranked."""
     about: str = ""
     """What a claim is about, whatever its words and figures. `changes` matches claims by it."""
+    remedy: str = ""
+    """For the analyst: what to do about it. The first screen and the brief leave it out."""
+    items: list[str] = field(default_factory=list)
+    """What a claim relates, each as `variable` or `variable=level`."""
+    place_ids: list[str] = field(default_factory=list)
+    """The places that a claim holds for."""
 
     def __post_init__(self) -> None:
         if self.kind == "claim" and type(self) is Finding:
@@ -55,5 +61,12 @@ class Subject:
 
 
 def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
-    """Return the rows of a `findings.parquet`."""
-    return typed(columns(FINDINGS), map(asdict, findings))
+    """Return the rows of a `findings.parquet`, in which a sentence ends with its remedy."""
+    rows = (asdict(one) | {"sentence": f"{one.sentence} {one.remedy}".strip()} for one in findings)
+    return typed(columns(FINDINGS), rows)
+
+
+def without_remedies(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of a `findings.parquet`, with each remedy in its own column alone."""
+    pairs = zip(table["sentence"], table["remedy"], strict=True)
+    return table.assign(sentence=[whole.removesuffix(remedy).strip() for whole, remedy in pairs])

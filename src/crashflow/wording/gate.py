@@ -75,6 +75,7 @@ def claim(finding: Finding, evidence: Evidence, subject: Subject) -> Finding | N
     """Return the finding as a claim, or None if the evidence does not support one."""
     if refusal(evidence, subject):
         return None
-    about = finding.about or " & ".join([evidence.question, *sorted(evidence.items)])
-    fields: dict[str, Any] = asdict(finding) | {"kind": "claim", "about": about}
+    items = sorted(evidence.items)
+    about = finding.about or " & ".join([evidence.question, *items])
+    fields: dict[str, Any] = asdict(finding) | {"kind": "claim", "about": about, "items": items}
     return _Claim(**fields)

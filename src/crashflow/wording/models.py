@@ -38,13 +38,13 @@ def model_phrase(model: str) -> str:
 
 
 def adjustment_phrase(variables: Sequence[str], labels: Labels, most: int | None = None) -> str:
-    """List what an estimate allows for. Beyond the `most`, the variables are only counted."""
+    """List what an estimate allows for. Beyond the `most`, the variables are not named."""
     names = [
         _AS_NOUNS.get(name) or _lower_first(re.sub(r" \(.*\)$", "", labels.variable(name)))
         for name in variables
     ]
     if most and len(names) > most + 1:
-        names[most:] = [f"{len(names) - most} other variables"]
+        names[most:] = ["other variables"]
     return listed(names)
 
 

@@ -27,8 +27,9 @@ PHRASES = {
         "run_off_road": "with a vehicle running off the road",
         "parked": "involving a parked vehicle",
         "animal": "involving an animal",
-        "pedestrian": "involving a pedestrian",
-        "cyclist": "involving a cyclist",
+        # A crash of another type may involve one too, so these must not read as all that do.
+        "pedestrian": "of the type “pedestrian”",
+        "cyclist": "of the type “cyclist”",
     },
     "lighting": {
         "daylight": "in daylight",
@@ -113,9 +114,12 @@ def phrase(item: str, labels: Labels, noun: str = "") -> str:
         return f"with “{labels.item(item)}”"
     if variable == "shift" and (hours := re.fullmatch(r"(\w+) (\(.+\))", words)):
         return f"{'at' if level == 'night' else 'in the'} {hours[1].lower()} {hours[2]}"
+    of_people = variable in _OF_THE_CRASH and noun not in ("", "crashes", "cases")
+    in_a_crash = "in a crash " if of_people else ""
     if pattern and fits and (variable, "") not in labels.own:
-        of_people = variable in _OF_THE_CRASH and noun not in ("", "crashes", "cases")
-        return ("in a crash " if of_people else "") + pattern.format(words.lower())
+        return in_a_crash + pattern.format(words.lower())
+    if variable == "crash_type" and (variable, "") not in labels.own:
+        return f"{in_a_crash}of the type “{words.lower()}”"
     return _IN_OWN_WORDS.get(variable, "with “{item}”").format(item=labels.item(item), level=words)
 
 

@@ -51,3 +51,21 @@ def shown_places(places: pd.DataFrame) -> pd.DataFrame:
     """Return the diagnosed places that the report shows one by one, each with its `anchor`."""
     places = places.assign(anchor=[f"diagnosis-{row + 1}" for row in range(len(places))])
     return places[places["asked"] | (places.index < MOST_SHOWN)]
+
+
+def riskiest_hours(forecast: pd.DataFrame, hotspots: pd.DataFrame) -> pd.DataFrame:
+    """Return the forecast's first hours: `times` the usual, and the hotspot most at risk then."""
+    hours = forecast.assign(usual=forecast["expected"] / forecast["times_usual"])
+    hours = hours.groupby(["date", "hour"])
+    sums = hours[["expected", "usual"]].sum().nlargest(MOST_SHOWN, "expected")
+    peaks = forecast.loc[hours["expected"].idxmax()[sums.index]]
+    times = (sums["expected"] / sums["usual"]).to_numpy()
+    peaks = peaks.assign(times=times, one_in=1 / peaks["probability"])
+    return peaks.merge(hotspots[["hotspot_id", "name"]])
+
+
+def real_moves(places: pd.DataFrame) -> int:
+    """Count the places that entered a list with a clear rise, or left it with a clear fall."""
+    rose = places["crashes_since"] > places["expected_since"]
+    agrees = places["status"] == rose.map({True: "entered", False: "left"})
+    return int((places["beyond_chance"] & agrees).sum())

@@ -31,3 +31,8 @@ def about(number: Any) -> str:
 def part_of(place: str, acts_on: str) -> str:
     """Word where in a place an option acts, without the place's name. The whole is no words."""
     return "" if acts_on == place else acts_on.removeprefix(f"{place}, ")
+
+
+def are_rebuilt(options: Any) -> Any:
+    """Flag the options that the budget passes over, as their sites have been rebuilt."""
+    return options["rebuilt"].ne("") & options["reason"].ne("own")

@@ -2,6 +2,8 @@
 
 import math
 
+SMALLEST_SHARE_SHOWN = 0.0001
+
 
 def counted(count: float, noun: str) -> str:
     """Word a count with its noun, as in `1 crash` or `2 crashes`."""
@@ -22,3 +24,22 @@ def percent(share: float, decimals: int = 0) -> str:
     elif 0.99 < share < 1:
         decimals = max(decimals, -math.floor(math.log10(1 - share)) - 2)
     return f"{share:.{decimals}%}"
+
+
+def bounded_percent(share: float, decimals: int) -> str:
+    """Word a share as `percent` does, but give only a bound for one that is all but none or all."""
+    if 0 < share < SMALLEST_SHARE_SHOWN:
+        return f"< {SMALLEST_SHARE_SHOWN:.2%}"
+    if 1 - SMALLEST_SHARE_SHOWN < share < 1:
+        return f"> {1 - SMALLEST_SHARE_SHOWN:.2%}"
+    return percent(share, decimals)
+
+
+def area_words(area_m2: float) -> str:
+    """Word an area, in km² unless it is small."""
+    return f"{area_m2 / 1e6:,.2f} km²" if area_m2 >= 10_000 else f"{area_m2:,.0f} m²"
+
+
+def span_words(length_m: float) -> str:
+    """Word a distance, in km unless it is short."""
+    return f"{length_m / 1000:,.1f} km" if length_m >= 1000 else f"{length_m:,.0f} m"

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from crashflow.records.ingest.decode import Decoder, OddValue
 from crashflow.records.merge.ledger import BAD_DATE
-from crashflow.records.quality.stand_ins import STAND_IN, stand_in_times
+from crashflow.records.quality.stand_ins import stand_in_times
+from crashflow.results.schemas.records import STAND_IN
 from crashflow.runtime.errors import InputError
 from crashflow.tables.dates import FIRST_YEAR, Stamps
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from crashflow.tables.clock import MINUTES_A_DAY
 
-STAND_IN = "a stand-in for unknown"
 STAND_IN_MINUTES = (0, 1, MINUTES_A_DAY - 1)
 FEW_CRASHES = 4
 

@@ -19,7 +19,7 @@ WIDTH_PX, HEIGHT_PX, TILE_PX = 720, 520, 256
 TILE_COLUMNS, TILE_ROWS, DEEPEST_ZOOM = 6, 4, 19
 WORLD_M = 2 * math.pi * EQUATOR_RADIUS_M
 NARROWEST_M = 1000
-DISC_PX = 18
+DISC_PX, LABEL_ROOM_PX = 18, 26
 MOST_VERTICES, MOST_NAMES = 30_000, 200
 KEY_ROW_PX, KEY_LETTER_PX = 17, 6.4
 FIX_THE_MAP = "openstreetmap.org/fixthemap"
@@ -178,6 +178,16 @@ class Map:
                 text=f"{field}:Q"
             ),
         ]
+
+    def labels(self, places: pd.DataFrame, field: str, skipped: int) -> alt.Chart:
+        """Show `field` but for the first `skipped`, once the zoom parts it from earlier ones."""
+        spots = self._xy(places[["longitude", "latitude"]].to_numpy(float)) @ (1, 1j)
+        room = [
+            np.abs(spots[:at] - spot).min(initial=WORLD_M).round() for at, spot in enumerate(spots)
+        ]
+        rows = places[[field, "longitude", "latitude"]].assign(room=room)[skipped:]
+        has_room = f"datum.room * width / span(domain('x')) > {LABEL_ROOM_PX} ? datum.{field} : ''"
+        return self.points(rows).mark_text(fontSize=10, dx=10, dy=-7, text=alt.expr(has_room))
 
     def heading(self, expression: str) -> alt.Chart:
         """Say in the corner what the reader has chosen, so that it is printed too."""

@@ -45,7 +45,7 @@ def priority_map(
         view.streets(priorities[MOST_NUMBERED:], ORANGE, 4),
         view.streets(priorities[:MOST_NUMBERED], VERMILION, 5),
         others.mark_circle(size=45, color=ORANGE, opacity=1),
-        others.mark_text(fontSize=10, dx=10, dy=-7).encode(text="rank:Q"),
+        view.labels(places, "rank", MOST_NUMBERED),
         *view.numbered(places.head(MOST_NUMBERED), "rank", tooltip),
         credit=credit,
         key=dict(compress(key.items(), drawn)),

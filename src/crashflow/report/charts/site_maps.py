@@ -1,4 +1,4 @@
-"""Maps of a site, drawn in metres on its aerial picture."""
+"""Maps of a site, drawn in metres or feet on its aerial picture."""
 
 import base64
 from collections.abc import Sequence
@@ -45,8 +45,9 @@ def _moment(time_s: float) -> str:
 
 
 class SiteMap:
-    def __init__(self, view: Any, corners: pd.DataFrame) -> None:
-        self.view, self.corners = view, corners
+    def __init__(self, view: Any, corners: pd.DataFrame, unit: str) -> None:
+        """All its tables give lengths in `unit`, such as `Feet`, whatever their columns' names."""
+        self.view, self.corners, self.unit = view, corners, unit
         self.pictured = isinstance(view.jpeg, bytes)
         self.paint = "white" if self.pictured else INK
 
@@ -146,7 +147,7 @@ class SiteMap:
             _chart(self.corners, "crosswalk")
             .mark_line(interpolate="linear-closed", color=self.paint, strokeWidth=1.5)
             .encode(
-                alt.X("x_m:Q", title="Metres")
+                alt.X("x_m:Q", title=self.unit)
                 .scale(domain=x_m, nice=False, zero=False)
                 .axis(grid=not self.pictured),
                 alt.Y("y_m:Q", title=None)
@@ -192,7 +193,7 @@ class SiteMap:
                     spot = edge + (edges[3] - centre) * ("side" in text)
                     outward = (edges[1] if text == "B" else edges[3]) - centre
                     place = spot + outward / np.linalg.norm(outward) * 26 / per_metre
-                    rows.append((text if "side" in text else f"kerb {text}", *place))
+                    rows.append((text.capitalize() if "side" in text else f"Kerb {text}", *place))
                 elif "side" in text:
                     rows.append((text[-1], *(edge + (edges[3] - centre) * 0.25)))
                 else:

@@ -1,12 +1,15 @@
 """Charts as Vega-Lite specifications, for the page and for export."""
 
 import textwrap
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import altair as alt
 
 from crashflow.report.charts.theme import CHART_CONFIG, FULL_WIDTH_PX
 from crashflow.wording.labels import readable
+from crashflow.wording.us_customary import in_us_words
 
 TITLE_LETTERS = 80
 SUBCHARTS = ("layer", "concat", "hconcat", "vconcat")
@@ -43,13 +46,34 @@ def _may_narrow(spec: dict[str, Any]) -> bool:
     return is_single and isinstance(width, int | float) and not has_set_shape
 
 
+def with_us_words(chart: alt.TopLevelMixin) -> alt.TopLevelMixin:
+    """Mark the chart, so that its `specification` has its labels in US terms."""
+    marked = chart.copy(deep=False)
+    marked.usermeta = {**({} if chart.usermeta is alt.Undefined else chart.usermeta), "us": True}
+    return marked
+
+
+def _us_labels(part: Any, in_words: Callable[[str], str]) -> Any:
+    """Convert the texts that open with a capital or a digit, as no field or keyword does."""
+    if isinstance(part, str):
+        return in_words(part) if part[:1].isupper() or part[:1].isdigit() else part
+    if isinstance(part, dict):
+        return {key: _us_labels(value, in_words) for key, value in part.items()}
+    if isinstance(part, list) and part and isinstance(part[0], str | dict):
+        return [_us_labels(value, in_words) for value in part]
+    return part
+
+
 def specification(chart: alt.TopLevelMixin) -> dict[str, Any]:
     """Return the chart as Vega-Lite, in the report's theme."""
     with alt.data_transformers.enable("default", max_rows=None), alt.theme.enable("none"):
         spec = chart.to_dict(validate=False)
     _name_tooltips(spec, {})
+    about = spec["usermeta"] = dict(spec.get("usermeta", {}))
     if _may_narrow(spec):
-        spec.setdefault("usermeta", {"fit": "width"})
+        about.setdefault("fit", "width")
+    if about.pop("us", False):
+        spec = _us_labels(spec, cache(in_us_words))
     return {**spec, "config": {**CHART_CONFIG, **spec.get("config", {})}}
 
 

@@ -3,7 +3,7 @@
 import base64
 import json
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,8 @@ import pandas as pd
 import shapely
 
 Packed = dict[str, Any]
+Words = Callable[[str], str]
+"""Puts a text into the terms of the study's country."""
 PER_DEGREE = 1_000_000
 SIMPLIFIED_DEGREES = 5e-6
 """About half a metre."""

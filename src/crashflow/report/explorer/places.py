@@ -31,7 +31,7 @@ def _lists(results: Results) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
         yield places, members[members["place_id"].isin(places["place_id"])]
 
 
-def pack_places(results: Results, crash_ids: pd.Index) -> packing.Packed:
+def pack_places(results: Results, crash_ids: pd.Index, local: packing.Words) -> packing.Packed:
     """Pack the places with the very crashes that the report counts at each."""
     lists = list(_lists(results))
     if not lists:
@@ -44,7 +44,9 @@ def pack_places(results: Results, crash_ids: pd.Index) -> packing.Packed:
     crash = crash_ids.get_indexer(members["crsh_id"])
     order = np.lexsort((crash, place))
     return {
-        "rows": packing.rows(places.drop(columns="geometry")),
+        "rows": packing.rows(
+            places.drop(columns="geometry").assign(name=places["name"].map(local))
+        ),
         "shapes": packing.shapes(places["geometry"]),
         "firstCrash": packing.starts(place[order], len(places)),
         "crashes": packing.integers(crash[order], as_steps=True),
@@ -62,7 +64,7 @@ def _unit_words(movements: pd.DataFrame, unit: str, labels: Labels) -> list[str]
     return words
 
 
-def pack_diagnosis(results: Results, labels: Labels) -> packing.Packed:
+def pack_diagnosis(results: Results, labels: Labels, local: packing.Words) -> packing.Packed:
     """Pack the diagnosed places, what is over-represented there, and their commonest collisions."""
     problems, movements = results["diagnosis/problems"], results["diagnosis/movements"]
     movements = movements[movements["first_direction"].fillna(UNKNOWN) != UNKNOWN]
@@ -74,6 +76,8 @@ def pack_diagnosis(results: Results, labels: Labels) -> packing.Packed:
     collisions = collisions.sort_values("crashes", ascending=False, kind="stable")
     return {
         "places": packing.texts(results.columns("diagnosis/places", ["place_id"])["place_id"]),
-        "problems": packing.rows(problems.assign(item=problems["item"].map(labels.item))),
+        "problems": packing.rows(
+            problems.assign(item=problems["item"].map(labels.item).map(local))
+        ),
         "collisions": packing.rows(collisions.groupby("place_id").head(MOST_MOVEMENTS)),
     }

@@ -27,7 +27,7 @@ def pack_roads(results: Results) -> packing.Packed:
     }
 
 
-def pack_sites(results: Results, crash_ids: pd.Index) -> packing.Packed:
+def pack_sites(results: Results, crash_ids: pd.Index, local: packing.Words) -> packing.Packed:
     """Pack the screened sites, and the site of each crash: -1 where it has none."""
     columns = ["site", "place_id", "kind", "name", "streets", "longitude", "latitude", "geometry"]
     sites = results.columns("screening/sites", [*columns, *_FIGURES])
@@ -38,7 +38,7 @@ def pack_sites(results: Results, crash_ids: pd.Index) -> packing.Packed:
     )
     return {
         "id": packing.texts(sites["place_id"]),
-        "name": packing.texts(sites["name"]),
+        "name": packing.texts(sites["name"].map(local, na_action="ignore")),
         "streets": packing.texts(sites["streets"]),
         "isJunction": packing.integers(sites["kind"] == "junction"),
         "longitude": packing.degrees(sites["longitude"], as_steps=True),

@@ -9,7 +9,7 @@ from crashflow.report.blocks import Section
 from crashflow.report.builder import SectionBuilder, pick
 from crashflow.results.folder import Results
 from crashflow.wording.labels import readable
-from crashflow.wording.places import group_words
+from crashflow.wording.places import group_words, real_moves
 
 PLACE_COLUMNS = "status name rank rank_before tested crashes_before crashes_since expected_since"
 
@@ -39,11 +39,20 @@ class _Changes(SectionBuilder):
 
     def places(self, places: pd.DataFrame) -> None:
         is_news = (places["status"] != "stayed") | places["beyond_chance"]
+        is_news |= (places["rank"].eq(1) & places["rank_before"].ne(1)).fillna(False)
         self.heading("Places", "places")
+        count = places["status"].value_counts().reindex(["entered", "stayed", "left"], fill_value=0)
+        values = {
+            "On the list": count["entered"] + count["stayed"],
+            "Entered": count["entered"],
+            "Left": count["left"],
+            "Moves that are more than chance": real_moves(places),
+        }
+        self.tiles({label: f"{value:,}" for label, value in values.items()})
         if is_news.any():
             self.table(
                 "moves",
-                "Places that entered or left the list, or clearly changed",
+                "Places that entered, left or now lead the list, or clearly changed",
                 pick(places[is_news], f"{PLACE_COLUMNS} beyond_chance"),
                 "Places near the end of a list are much alike, so a few crashes reorder them. A "
                 "change is more than chance only if it stands out among all the places that could "
@@ -60,6 +69,8 @@ class _Changes(SectionBuilder):
         is_news = (claims["status"] != "stayed") | claims["beyond_chance"].eq(True)
         columns = f"status {'cohort' * claims['cohort'].any()} sentence beyond_chance"
         self.heading("Findings", "claims")
+        moves = ("came", "went", "stayed")
+        self.tiles({move.title(): f"{(claims['status'] == move).sum():,}" for move in moves})
         self.text(
             "This compares the findings on trends, districts, odds ratios and association rules."
         )

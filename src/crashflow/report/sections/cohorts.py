@@ -18,9 +18,9 @@ from crashflow.report.charts.theme import (
 from crashflow.results.folder import Results
 from crashflow.wording.anchors import cohort_anchor
 from crashflow.wording.labels import Labels, readable
+from crashflow.wording.phrases import severe_words
 from crashflow.wording.quantities import percent
-
-DARK_SEVERITIES = ("K", "A")
+from crashflow.wording.vocabulary import SEVERE, UNKNOWN, VARIABLES
 
 
 def _funnel_chart(funnel: pd.DataFrame) -> alt.LayerChart:
@@ -70,7 +70,7 @@ def _severity_by_target(
         for level, total in zip(shares["target_level"], totals, strict=True)
     ]
     shares["text"] = shares["share"].map(percent)
-    shares["dark"] = shares["level"].isin(DARK_SEVERITIES)
+    shares["dark"] = shares["level"].isin(SEVERE)
     base = alt.Chart(shares, width=560, height=alt.Step(34)).encode(
         y=alt.Y("group:N", sort=None, title=None),
         x=alt.X(
@@ -104,6 +104,18 @@ def _years_chart(years: pd.DataFrame, labels: Labels, noun: str) -> alt.Chart:
     )
 
 
+def _severe_shares(counts: pd.DataFrame) -> pd.DataFrame:
+    """Return the `known`, `severe` and `share` of each `target_level`, if severity is KABCO."""
+    counts = counts[(counts["variable"] == "severity") & (counts["level"] != UNKNOWN)]
+    if not counts["level"].isin(VARIABLES["severity"].levels).all():
+        counts = counts[:0]
+    counts = counts.assign(
+        known=counts["count"], severe=counts["count"] * counts["level"].isin(SEVERE)
+    )
+    sums = counts.groupby("target_level", sort=False, as_index=False)[["known", "severe"]].sum()
+    return sums.assign(share=sums["severe"] / sums["known"]).dropna()
+
+
 class _Cohort(CohortBuilder):
     def descriptives(self, counts: pd.DataFrame, target: str) -> None:
         counts = counts.set_index(["variable", "level"])
@@ -117,9 +129,35 @@ class _Cohort(CohortBuilder):
         caption = f"Counts are {self.noun}. A variable's shares add up down each column."
         self.table("descriptives", title, table.reset_index(), caption, headers=headers)
 
+    def size(self, counts: pd.DataFrame) -> None:
+        rows = self.results.columns(f"{self.folder}/rows", ["crsh_id", "year"])
+        size = self.read("funnel")["rows"].iloc[-1]
+        values = {readable(self.noun): f"{size:,}"}
+        if self.noun != "crashes" and "crsh_id" in rows:
+            crashes = ~rows.filter(["crsh_id", "year"]).duplicated() | rows["crsh_id"].isna()
+            values["Crashes"] = f"{crashes.sum():,}"
+        if len(shares := _severe_shares(counts[counts["target_level"] == ""])):
+            known, severe, share = (shares[name].item() for name in ("known", "severe", "share"))
+            values |= {"With a known severity": f"{known:,}"} if known < size else {}
+            words = severe_words(self.labels, self.noun)
+            values |= {words.capitalize(): f"{severe:,}", f"Share {words}": percent(share, 1)}
+        others = self.read("variables")["variable"] != "severity"
+        self.tiles(values | {"Variables besides severity": f"{others.sum():,}"}, "size")
+
+    def severe_shares(self, by_target: pd.DataFrame, target: str) -> None:
+        if len(shares := _severe_shares(by_target)):
+            shares["target_level"] = [self.labels.level(target, n) for n in shares["target_level"]]
+            words = severe_words(self.labels, self.noun)
+            headers = {
+                "target_level": self.labels.variable(target), "known": "With a known severity",
+                "severe": words.capitalize(), "share": ("Share", ".1%"),
+            }  # fmt: skip
+            self.table("severe-shares", f"The share {words}", shares, headers=headers)
+
     def overview(self) -> None:
         funnel, counts, years = map(self.read, ("funnel", "descriptives", "years"))
         target, labels, noun = next(iter(counts["target"]), ""), self.labels, self.noun
+        self.size(counts)
         if len(funnel) > 1:
             self.figure("funnel", "The rows left after each condition", _funnel_chart(funnel))
             self.table("steps", "The rows left after each condition", funnel, page_rows=0)
@@ -128,6 +166,7 @@ class _Cohort(CohortBuilder):
             title = f"Severity by {labels.variable(target).lower()}"
             chart = _severity_by_target(by_target, target, labels, noun)
             self.figure("severity-shares", title, chart, f"The number of {noun} is in brackets.")
+            self.severe_shares(by_target, target)
         if years["year"].nunique() > 1:
             self.figure("years", f"{readable(noun)} by year", _years_chart(years, labels, noun))
         self.descriptives(counts, target)

@@ -11,9 +11,11 @@ from crashflow.report.blocks import Section
 from crashflow.report.builder import Headers, SectionBuilder, pick
 from crashflow.report.charts.site_maps import MOST_PATHS, SiteMap
 from crashflow.report.charts.theme import INK
+from crashflow.report.units import uses_us_units
 from crashflow.results.folder import Results
 from crashflow.wording.anchors import site_anchor
 from crashflow.wording.crossings import DIRECTION_WORDS, measure_sentence
+from crashflow.wording.us_customary import FOOT_M
 
 REASONS = {
     "recording_cut": "The recording starts or ends during the crossing",
@@ -46,6 +48,11 @@ HEADERS: Headers = {
     "action": "Advice",
     "width_m": ("Narrowest width (m)", ".1f"),
     "shift_m": ("Shift (m)", ".2f"),
+    "flare_a_m": ("Flare at kerb A (m)", ".1f"),
+    "flare_b_m": ("Flare at kerb B (m)", ".1f"),
+    "length_m": ("Length (m)", ".1f"),
+    "slow_s": ("Time at that pace (s)", ".1f"),
+    "adventurous_share": ("Share adventurous", ".0%"),
     "turn_deg": ("Turn (°)", ".1f"),
     "coverage_after": ("Covered by the advised", ".1%"),
     "wholly_inside_after": ("Wholly inside the advised", ".0%"),
@@ -61,7 +68,7 @@ HEADERS: Headers = {
     "min_points": "MinPts",
     "way": "Direction",
     "mean_speed_mps": ("Mean speed (m/s)", ".2f"),
-    "slow_speed_mps": ("15th percentile (m/s)", ".2f"),
+    "slow_speed_mps": ("Slowest 15%, up to (m/s)", ".2f"),
     "mean_offset_m": ("Mean offset (m)", ".1f"),
     **SPREAD,
     "track_id": ("Track", "d"),
@@ -88,7 +95,7 @@ def _pattern_names(cluster: pd.Series, absent: str) -> list[str]:
 class _Site(SectionBuilder):
     headers = HEADERS
     words = {
-        "direction": DIRECTION_WORDS, "reason": REASONS, "action": ACTIONS, "measure": MEASURES,
+        "direction": DIRECTION_WORDS, "reason": REASONS, "action": ACTIONS,
         "source_ids": ", ".join,
     }  # fmt: skip
 
@@ -96,8 +103,17 @@ class _Site(SectionBuilder):
         super().__init__(results, study, f"sites/{name}", site_anchor(name))
         self.settings = study.sites[name]
         self.crossings, corners = self.read("crossings"), self.read("crosswalks")
+        self.whole = self.read("summary").query("level == 'crosswalk'")
         self.several = corners["crosswalk"].nunique() > 1
-        self.map = SiteMap(next(self.read("view").itertuples()), corners)
+        is_us = uses_us_units(results, study)
+        self.unit = "ft" if is_us else "m"
+        self.per_metre = 1 / FOOT_M if is_us else 1.0
+        self.measures = {
+            name: words.replace("(m", f"({self.unit}") for name, words in MEASURES.items()
+        }
+        self.words = {**self.words, "measure": self.measures}
+        view = next(self.scaled(self.read("view")).itertuples())
+        self.map = SiteMap(view, self.scaled(corners), "Feet" if is_us else "Metres")
         self.tiles(
             {
                 "Recordings": f"{len(self.read('recordings')):,}",
@@ -107,6 +123,11 @@ class _Site(SectionBuilder):
             }
         )
 
+    def scaled(self, frame: pd.DataFrame, *others: str) -> pd.DataFrame:
+        """Return the lengths, and the columns `others`, in the unit that charts are drawn in."""
+        lengths = [name for name in frame if name.endswith("_m") or name in others]
+        return frame.assign(**{name: frame[name] * self.per_metre for name in lengths})
+
     def _worded(self, frame: pd.DataFrame) -> pd.DataFrame:
         needless = [] if self.several else ["crosswalk"]
         return super()._worded(frame.drop(columns=needless, errors="ignore"))
@@ -115,9 +136,11 @@ class _Site(SectionBuilder):
         advice, markings, measures = map(self.read, ("advice", "markings", "measures"))
         repainted = advice.loc[advice["action"] == "repaint", "crosswalk"]
         chart = self.map.advice(
-            self.read("outside"),
-            markings[markings["crosswalk"].isin(repainted)],
-            measures.assign(label=measures["measure"].str.capitalize()).query("kerb != ''"),
+            self.scaled(self.read("outside")),
+            self.scaled(markings[markings["crosswalk"].isin(repainted)]),
+            self.scaled(
+                measures.assign(label=measures["measure"].str.capitalize()).query("kerb != ''")
+            ),
         )
         self.heading("The marking", "advice")
         self.figure(
@@ -125,20 +148,26 @@ class _Site(SectionBuilder):
             "Walking outside the marking" + (", and what is advised" if len(repainted) else ""),
             chart,
             f"The thin {'white' if self.map.pictured else 'dark'} outline is the present marking, "
-            "with its kerbs A and B and its sides 1 and 2. Squares are half a metre wide. Drag to "
+            "with its kerbs A and B and its sides 1 and 2. Squares are 0.5 m wide. Drag to "
             "move the map, and hold Ctrl and scroll to zoom.",
         )
-        shown = "crosswalk crossings present_width_m coverage_before wholly_inside_before action"
+        minutes = self.read("by_recording").groupby("crosswalk")["minutes"].sum()
+        advice["minutes"] = advice["crosswalk"].map(minutes)
+        shown = "crosswalk crossings minutes present_width_m coverage_before"
+        shown += " wholly_inside_before action"
         if advice["width_m"].notna().any():
             shown += " width_m shift_m turn_deg coverage_after wholly_inside_after"
             shown += " coverage_held_out"
+        rare = ("flare_a_m", "flare_b_m", "patterns_left_out")
+        shown += "".join(f" {name}" for name in rare if advice[name].any())
         self.table(
             "marking",
             "Coverage of the present and the advised marking",
             pick(advice, shown),
             "Covered: the share of a crossing's path that lies on the marking, averaged over all "
             "crossings, strays included. A positive shift is towards side 2, and a positive turn "
-            "moves the end at kerb B that way.",
+            "moves the end at kerb B that way. No marking wider than "
+            f"{self.settings.advice.max_width_m:g} m is advised.",
         )
         if len(measures):
             measures["text"] = [measure_sentence(row) for row in measures.itertuples()]
@@ -158,12 +187,13 @@ class _Site(SectionBuilder):
         self.table("by-recording", "What each recording shows", table)
         shown = "crosswalk measure recordings medians_apart test statistic p_value"
         if len(tests := pick(self.read("agreement"), shown)):
+            tests["medians_apart"] *= self.per_metre
             caption = (
                 "Recordings with at least 5 crossings are compared. People who set out "
                 "together count once. The recordings disagree if their medians span "
                 "more than 0.5 m or 0.15 m/s, and p is small enough to allow for every test made."
             )
-            self.table("agreement", "Whether the recordings agree", tests, caption, folded=True)
+            self.table("agreement", "Whether the recordings agree", tests, caption)
 
     def with_pattern(self, table: pd.DataFrame) -> pd.DataFrame:
         names = pd.Series(_pattern_names(table["cluster"], "Not clustered"), table.index, "str")
@@ -184,7 +214,7 @@ class _Site(SectionBuilder):
             self.figure(
                 f"paths-{direction}",
                 f"Crossings from kerb {DIRECTION_WORDS[direction]} ({count:,})",
-                self.map.patterns(own, drawn),
+                self.map.patterns(self.scaled(own), self.scaled(drawn)),
                 f"{thin}. {thick if len(drawn) else 'There is no pattern to draw'}.",
                 folded=count < self.settings.clustering.min_crossings < len(self.crossings) / 2,
             )
@@ -192,18 +222,27 @@ class _Site(SectionBuilder):
     def clustering(self) -> None:
         runs = self.read("clustering")
         shown = "crosswalk direction crossings clustered clusters strays eps_m min_points"
-        self.table("clustering", "Clustering parameters", pick(runs, shown), folded=True)
+        self.table("clustering", "The patterns in each direction", pick(runs, shown))
+        styles = self.whole.assign(
+            adventurous_share=self.whole["adventurous"] / self.whole["crossings"]
+        )
+        self.table(
+            "adventurous",
+            f"Crossings more than {self.settings.crossings.ordinary_m:g} m from the centre line",
+            pick(styles, "crosswalk crossings adventurous adventurous_share"),
+        )
         if (curves := self.read("k_distances").merge(runs)).empty:
             return
         direction = curves["direction"].map(DIRECTION_WORDS)
         curves["group"] = curves["crosswalk"] + ", " + direction if self.several else direction
-        base = alt.Chart(pick(curves, "group share distance_m eps_m").round(3))
+        base = alt.Chart(self.scaled(pick(curves, "group share distance_m eps_m")).round(3))
+        title = f"k-distance ({self.unit})"
         curve = base.mark_line().encode(
             alt.X("share:Q", title="Share of crossings").axis(format="%"),
-            alt.Y("distance_m:Q", title="k-distance (m)"),
+            alt.Y("distance_m:Q", title=title),
         )
         eps = base.mark_rule(strokeDash=[4, 3], color=INK).encode(
-            alt.Y("max(eps_m):Q", title="k-distance (m)")
+            alt.Y("max(eps_m):Q", title=title)
         )
         panel = alt.layer(curve, eps, width=290, height=160)
         chart = panel.facet(alt.Facet("group:N", title=None), columns=2)
@@ -230,11 +269,15 @@ class _Site(SectionBuilder):
             "summary",
             "Speed, offset and style",
             summary[[*groups, *means, *self.crossings["style"].cat.categories, "coverage_before"]],
-            "Speed includes stops on the road; the 15th percentile, for signal timing, does not. "
+            "Speed includes stops on the road; that of the slowest, for signal timing, does not. "
             "Offset is a crossing's mean distance from the centre line: conservative up to "
             f"{limits.conservative_m:g} m, ordinary up to {limits.ordinary_m:g} m, adventurous "
             "beyond.",
         )
+        paces = self.whole.merge(pick(self.read("advice"), "crosswalk length_m"))
+        paces["slow_s"] = paces["length_m"] / paces["slow_speed_mps"]
+        rows = pick(paces, "crosswalk length_m slow_speed_mps slow_s")
+        self.table("pace", "The time that slow walkers need", rows)
         self.figure("histograms", "Speeds and offsets of single crossings", self.histograms())
         spread = summary[[*groups, *SPREAD]]
         self.table("spread", "Spread of speeds and offsets", spread, folded=True)
@@ -255,14 +298,14 @@ class _Site(SectionBuilder):
         self.table("crossings", "Every crossing", every, headers=headers, page_rows=0)
 
     def histograms(self) -> alt.TopLevelMixin:
-        table = self.read("histograms")
+        table = self.scaled(self.read("histograms"), "low", "high")
         table["row"] = table["crosswalk"] if self.several else ""
         table["way"] = table["direction"].map(DIRECTION_WORDS)
         panels = [
             alt.Chart(pick(own, "row way low high crossings").round(2), width=280, height=130)
             .mark_bar(binSpacing=0.5)
             .encode(
-                alt.X("low:Q", bin="binned", title=MEASURES[measure]).axis(tickCount=7),
+                alt.X("low:Q", bin="binned", title=self.measures[measure]).axis(tickCount=7),
                 alt.X2("high"),
                 alt.Y("crossings:Q", title="Crossings", stack=True).axis(tickMinStep=1),
                 alt.Color("way:N", title="Direction").scale(domain=list(DIRECTION_WORDS.values())),
@@ -275,6 +318,13 @@ class _Site(SectionBuilder):
     def conflicts(self) -> None:
         conflicts, close_s = self.read("conflicts"), self.settings.conflicts.close_s
         self.heading("Conflicts with vehicles", "conflicts")
+        counts = {
+            f"Encounters within {self.settings.conflicts.within_s:g} s": len(conflicts),
+            f"Close: within {close_s:g} s": conflicts["close"].sum(),
+            "Tracks overlap": conflicts["overlap"].sum(),
+        }
+        if self.read("conflict_findings")["found"].any():
+            self.tiles({label: f"{count:,}" for label, count in counts.items()})
         if conflicts.empty:
             return
         conflicts["label"] = np.where(conflicts["close"], "Close", "Other")
@@ -283,7 +333,7 @@ class _Site(SectionBuilder):
         if len(conflicts) > MOST_ENCOUNTERS_MAPPED:
             caption += f" The closest {MOST_ENCOUNTERS_MAPPED:,} are shown."
         chart = self.map.conflicts(
-            conflicts.head(MOST_ENCOUNTERS_MAPPED), self.settings.conflicts.within_s
+            self.scaled(conflicts.head(MOST_ENCOUNTERS_MAPPED)), self.settings.conflicts.within_s
         )
         self.figure("conflict-map", "Where pedestrians and vehicles meet", chart, caption)
         self.table(
@@ -330,7 +380,13 @@ def sections(results: Results, study: Study) -> Iterator[Section]:
         if f"sites/{name}/history" in results and settings.location:
             findings.append("history_findings")
             title = f"Crashes recorded within {settings.location.radius_m:g} m"
-            site.table("history", title, site.read("history"), folded=True)
+            site.table(
+                "history",
+                title,
+                site.read("history"),
+                folded=True,
+                totals="crashes severe pedestrian pedestrian_severe",
+            )
         site.method()
         title, anchor = f"How people cross: {name.replace('_', ' ')}", site_anchor(name, "section")
         yield site.section(title, *findings, name=anchor)

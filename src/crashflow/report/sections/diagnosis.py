@@ -102,6 +102,13 @@ class _Diagnosis(SectionBuilder):
                 "People killed": f"{place.killed:,}",
             }
         )
+        if place.severe_pedestrian or place.severe_cyclist:
+            counts = [
+                [f"A {mode}", *(getattr(place, part + mode) for part in ("", "severe_", "killed_"))]
+                for mode in ("pedestrian", "cyclist")
+            ]
+            rows = pd.DataFrame(counts, columns=["involving", "crashes", "severe", "killed"])
+            self.table(f"{exhibit}-users", f"{place.name}: people walking or cycling", rows)
         if len(problems := own("problems")):
             rows = pick(problems, "item among count known expected q_value")
             self.table(f"{exhibit}-problems", f"{place.name}: more than at similar places", rows)

@@ -17,10 +17,10 @@ from crashflow.results.schemas.districts import PER_RESIDENTS
 from crashflow.wording.casualties import outcome_words
 from crashflow.wording.emphasis import AREAS
 
-MOST_CHARTED, MOST_LABELLED = 30, 12
+MOST_CHARTED, MOST_LABELLED, MOST_LISTED = 30, 12, 1000
 RATE = f"A year per {PER_RESIDENTS:,} residents"
-COLUMNS = """name crashes fatal serious severe residents rate rate_low rate_high change change_low
-    change_high"""
+COLUMNS = """name crashes fatal serious severe share residents rate rate_low rate_high
+    rate_elsewhere change change_low change_high change_elsewhere"""
 METHOD = (
     "Method. A casualty counts where the crash happened, not where they lived, so a centre with "
     "few residents and much traffic has a high rate. Intervals allow for crashes with several "
@@ -89,14 +89,29 @@ class _Districts(SectionBuilder):
         "rate": (f"Per {PER_RESIDENTS:,} a year", ",.1f"), "rate_low": ("Rate from", ",.1f"),
         "rate_high": ("Rate to", ",.1f"), "change": ("Change a year", "+.1%"),
         "change_low": ("Change from", "+.1%"), "change_high": ("Change to", "+.1%"),
+        "rate_elsewhere": ("Rate elsewhere", ",.1f"),
+        "change_elsewhere": ("Change elsewhere", "+.1%"),
     }  # fmt: skip
 
     def counts(
-        self, exhibit: str, title: str, rows: pd.DataFrame, outcome: str, caption: str
+        self,
+        exhibit: str,
+        title: str,
+        rows: pd.DataFrame,
+        outcome: str,
+        caption: str,
+        totals: str = "",
     ) -> None:
         """Add a table without its empty columns. With no serious level, deaths are all there is."""
         rows = rows if "A" in outcome else rows.drop(columns=["serious", "severe"])
-        self.table(exhibit, title, rows.dropna(axis=1, how="all"), caption, page_rows=MOST_CHARTED)
+        self.table(
+            exhibit,
+            title,
+            rows.dropna(axis=1, how="all"),
+            caption,
+            page_rows=MOST_LISTED,
+            totals=totals,
+        )
 
     def emphasis(self, areas: pd.DataFrame, summary: pd.Series, what: str) -> None:
         areas = areas.assign(area=[AREAS[area].label for area in areas["area"]])
@@ -121,10 +136,21 @@ class _Districts(SectionBuilder):
             self.figure(
                 "map", "The districts", _map(outlines, districts, what, self.study), HOW_TO_USE
             )
-        caption = f"Fatal and serious count {summary['unit']}. Limits are those of 95% intervals."
+        caption = f"Fatal and serious count {summary['unit']}."
+        if aside := summary["outside"] + summary["unplaced"]:
+            caption += (
+                f" Of all {summary['severe']:,}, {aside:,} are left out: {summary['outside']:,} "
+                f"outside the districts, and {summary['unplaced']:,} with no usable place."
+            )
+        if districts[["rate", "change"]].notna().any(axis=None):
+            caption += " Limits are those of 95% intervals."
         if districts["change"].notna().any():
             caption += f" The change is from {summary['trend_from']} to {summary['trend_to']}."
-        self.counts("table", "The districts", pick(districts, COLUMNS), summary["outcome"], caption)
+        rows = pick(
+            districts.assign(share=districts["severe"] / districts["severe"].sum()), COLUMNS
+        )
+        title, totals = f"The {len(districts):,} districts", "crashes fatal serious severe"
+        self.counts("table", title, rows, summary["outcome"], caption, totals)
         years = self.read("years")
         self.table(
             "years", f"{what} by district and year", years, headers={"severe": what}, page_rows=0

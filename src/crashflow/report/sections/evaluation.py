@@ -12,6 +12,7 @@ from crashflow.results.folder import Results
 from crashflow.wording.effects import LEAST_EXPECTED, LEFT_OUT, crash_words
 
 MOST_CHARTED = 3
+CHANGE = "change change_low change_high"
 METHODS = {
     "empirical_bayes": "Empirical Bayes",
     "comparison_group": "Before-after, with the town's trend",
@@ -27,7 +28,11 @@ HEADERS: Headers = {
     "low": ("95% from", ".2f"),
     "high": ("95% to", ".2f"),
     "error": ("Standard error", ".3f"),
-    "naive": ("Plain before-after", ".2f"),
+    "change": ("Change", "+z.0%"),
+    "change_low": ("Change, 95% from", "+z.0%"),
+    "change_high": ("Change, 95% to", "+z.0%"),
+    "placebo_change": ("Placebos' change", "+z.0%"),
+    "naive": ("Plain before-after factor", ".2f"),
     "placebo_cmf": ("Placebos' mean", ".2f"),
     "placebo_low": ("95% of placebos from", ".2f"),
     "placebo_high": ("95% of placebos to", ".2f"),
@@ -52,6 +57,13 @@ class _Evaluation(SectionBuilder):
         is_all = effects["crashes"] == "all"
         groups = [crash_words(group, self.labels).capitalize() for group in effects["crashes"]]
         effects = effects.assign(crashes=pd.Series(groups).mask(is_all, "All crashes"))
+        changes = {
+            "cmf": "change",
+            "low": "change_low",
+            "high": "change_high",
+            "placebo_cmf": "placebo_change",
+        }
+        effects = effects.join(effects[list(changes)].rename(columns=changes) - 1)
         naive = effects.loc[effects["method"] == "naive", ["measure", "crashes", "cmf"]]
         is_shown = is_all | (effects["expected"] >= LEAST_EXPECTED)
         ours = effects[is_shown & (effects["method"] == "empirical_bayes")]
@@ -59,7 +71,7 @@ class _Evaluation(SectionBuilder):
         self.table(
             "effects",
             "The effect of each measure",
-            pick(ours, "measure crashes sites before observed expected cmf low high naive"),
+            pick(ours, f"measure crashes sites before observed expected {CHANGE} cmf naive"),
             "Expected is what the places would have had with nothing built, going by their own "
             "records and by untreated places in the same months. A factor of 0.80 means 20% fewer "
             "crashes than that. The plain figure compares crashes a year before and after, which "
@@ -79,11 +91,11 @@ class _Evaluation(SectionBuilder):
             self.figure(
                 f"years-{number}", f"{measure}: crashes by year", chart, caption, folded=True
             )
-        placebos = "placebo_cmf placebo_low placebo_high placebo_covered"
+        placebos = "placebo_change placebo_low placebo_high placebo_covered"
         self.table(
             "placebos",
             "Each method on all crashes, and on places where nothing was built",
-            pick(effects[is_all], f"measure method cmf low high {placebos}"),
+            pick(effects[is_all], f"measure method change cmf low high {placebos}"),
             f"Each of {self.read('summary')['placebo_draws'].iloc[0]} placebos is a set of "
             "untreated places with as many crashes before as the treated ones, given the same "
             "dates. A sound method finds a factor near 1 there, and an interval that holds 1 about "
@@ -104,7 +116,11 @@ class _Evaluation(SectionBuilder):
 
     def projects(self) -> None:
         rows = pick(self.read("projects"), "row name measure built status road")
-        self.table("projects", "What became of each project", rows, folded=True)
+        counts = {"Projects": len(rows)} | rows["status"].map(STATUSES).value_counts().to_dict()
+        caption = " ".join(f"{status}: {count:,}." for status, count in counts.items())
+        caption += f" A road is nearby within {self.read('summary')['snap_m'].item():g} m."
+        title = "What became of each project"
+        self.table("projects", title, rows, caption, folded=True, page_rows=1000)
 
 
 def sections(results: Results, study: Study) -> Iterator[Section]:

@@ -12,9 +12,11 @@ from crashflow.report.blocks import Section
 from crashflow.report.builder import pick
 from crashflow.report.charts.maps import BACKDROP, HOW_TO_USE, Map
 from crashflow.report.charts.theme import BLUE, GREY, VERMILION
+from crashflow.report.lasting import doubtful_hotspots
 from crashflow.report.place_builder import PLACE_HEADERS, PlaceBuilder, no_conditions_remark
 from crashflow.results.folder import Results
 from crashflow.wording.periods import training_crashes
+from crashflow.wording.quantities import area_words, percent, span_words
 
 MOST_MAPPED, MOST_LISTED, MOST_NUMBERED, MOST_TRENDS = 1000, 30, 10, 6
 METHODS = {
@@ -95,22 +97,37 @@ class _Hotspots(PlaceBuilder):
         "cyclist": "With a cyclist",
         "p_value": ("p in the back-test", "p"),
         "lone_stack": "Position to check",
+        "held_before": ("Share of the crashes that chose it", ".1%"),
+        "caught": ("Share of the others", ".1%"),
     }
 
-    def ranking(self, hotspots: Any, period: str) -> None:
+    def ranking(self, hotspots: Any, summary: pd.Series) -> None:
+        period, inside = summary["period"], hotspots["crashes"].sum()
         self.tiles(
             {
                 "Hotspots": f"{len(hotspots):,}",
-                "Crashes in them": f"{hotspots['crashes'].sum():,}",
+                "Crashes in them": f"{inside:,}",
+                f"Of {summary['crashes']:,} located": percent(inside / summary["crashes"], 1),
                 self.labels.severe.crashes.capitalize(): f"{hotspots['severe'].sum():,}",
-                "Widest": f"{hotspots['extent_m'].max():,.0f} m",
-            }
+                "Area": area_words(hotspots["area_m2"].sum()),
+                "Widest": span_words(hotspots["extent_m"].max()),
+            },
+            "size",
         )
         cut = f" The worst {MOST_MAPPED:,} are shown." if len(hotspots) > MOST_MAPPED else ""
         caption = f"The worst are numbered, and grey dots are a sample of all crashes.{cut}"
         chart = _map(hotspots, self.read("backdrop"), self.labels.severe.crashes, self.study)
         self.figure("map", f"Hotspots, {period}", chart, f"{caption} {HOW_TO_USE}")
-        worst, rank = pick(hotspots, COLUMNS).head(MOST_LISTED), {"hotspot_id": "Rank"}
+        # A measure for a place that may be chance is no advice.
+        is_lasting = ~hotspots["place_id"].isin(doubtful_hotspots(self.results))
+        hotspots = hotspots.assign(
+            countermeasures=[
+                names if lasts else []
+                for names, lasts in zip(hotspots["countermeasures"], is_lasting, strict=True)
+            ]
+        )
+        is_listed = (hotspots.index < MOST_LISTED) | (is_lasting & ~is_lasting.all())
+        worst, rank = pick(hotspots[is_listed], COLUMNS), {"hotspot_id": "Rank"}
         caption = (
             f"The rank follows the smoothed count of {self.labels.severe.crashes} crashes, so that "
             "one unlucky crash does not decide it. The trend is that of the hotspot's share of all "
@@ -129,7 +146,7 @@ class _Hotspots(PlaceBuilder):
             self.figure("years", "The worst hotspots by year", chart, folded=True)
         if len(backtest := self.read("backtest")):
             self.figure(
-                "backtest",
+                "backtest-chart",
                 f"The other crashes caught by {backtest['area_km2'][0]:,.2f} km², chosen on "
                 f"{training_crashes(summary)}",
                 _backtest_chart(backtest),
@@ -138,6 +155,9 @@ class _Hotspots(PlaceBuilder):
                 "clearly over twice as many other crashes fall near them as near an ordinary "
                 "crash.",
             )
+            rows = pick(backtest, "method held_before caught crashes")
+            headers = {"crashes": "Other crashes"}
+            self.table("backtest", "The back-test in numbers", rows, headers=headers, folded=True)
 
 
 def sections(results: Results, study: Study) -> Iterator[Section]:
@@ -147,9 +167,9 @@ def sections(results: Results, study: Study) -> Iterator[Section]:
     builder = _Hotspots(results, study, "hotspots")
     hotspots, summary = builder.read("hotspots"), builder.read("summary").iloc[0]
     if len(hotspots):
-        builder.ranking(hotspots, summary["period"])
+        builder.ranking(hotspots, summary)
         builder.over_time(hotspots, summary)
-    builder.set_aside_table()
+    builder.set_aside_table(summary["crashes"])
     cohort = f" of the cohort {study.hotspots.cohort}" if study.hotspots.cohort else ""
     if summary["crashes"]:
         builder.text(

@@ -51,6 +51,7 @@ class _Patterns(CohortBuilder):
         "percent": ("Inertia (%)", ".1f"), "cumulative_percent": ("Cumulative (%)", ".1f"),
         "benzecri_percent": ("Benzécri (%)", ".1f"), "r2": "R²", "active": "Shapes the axes",
         "squared_loading": ("Squared loading", ".2f"), "correlation": ("Correlation", ".2f"),
+        "together": "With all of them", "expected": ("By chance and natural ties", ",.1f"),
     }  # fmt: skip
 
     def selection(self, selection: pd.DataFrame) -> None:
@@ -68,7 +69,11 @@ class _Patterns(CohortBuilder):
             "confirmed if it keeps beating the best shuffled copy. Only rejected ones are left "
             "out.",
         )
-        caption = "Hits are rounds in which the variable beat every shuffled copy."
+        tested = selection.loc[selection["rounds"] > 0, "decision"]
+        caption = (
+            "Hits are rounds in which the variable beat every shuffled copy. "
+            f"Tested: {len(tested):,}. Kept: {(tested != 'rejected').sum():,}."
+        )
         self.table("selection", "Boruta's decisions", selection, caption, folded=True)
 
     def scenario(self, scenario: Any, rules: pd.DataFrame) -> None:
@@ -76,9 +81,10 @@ class _Patterns(CohortBuilder):
         exhibit, top = f"rules-{scenario.scenario}", rules[rules["top"] | rules["finding"]]
         self.heading(f"Scenario {scenario.scenario}. {outcome}", exhibit)
         self.text(
-            f"{scenario.rows:,} {self.noun} ({scenario.share:.1%}). A rule needs at least "
-            f"{scenario.least_rows:,} of them (support {scenario.support:.1%}) and a confidence of "
-            f"{scenario.confidence:.1%}{', set from the data' if scenario.automatic else ''}. "
+            f"{scenario.rows:,} {self.noun} ({percent(scenario.share, 1)}). A rule needs at least "
+            f"{scenario.least_rows:,} of them (support {percent(scenario.support, 1)}) and a "
+            f"confidence of {percent(scenario.confidence, 1)}"
+            f"{', set from the data' if scenario.automatic else ''}. "
             f"Rules that qualify: {len(rules):,}; not redundant: {(~rules['redundant']).sum():,}; "
             f"findings: {rules['finding'].sum():,}."
         )
@@ -163,7 +169,19 @@ class _Patterns(CohortBuilder):
                 chart = cloud_map(categories, clouds, eigenvalues, labels)
                 self.figure(f"{exhibit}-cloud-map", "The top clouds", chart, CLOUD_MAP)
         if len(members := clouds.drop(columns=["together", "expected", "severe"])):
-            self.table(f"{exhibit}-clouds", "Members of the top clouds", members, CLOUD_MEMBERS)
+            items = (clouds["variable"] + "=" + clouds["level"]).groupby(clouds["cloud"])
+            counts = clouds.assign(conditions=items.transform(labels.items)).drop_duplicates(
+                "cloud"
+            )
+            counts = pick(counts, "cloud conditions together expected adjusted_p")
+            self.table(f"{exhibit}-counts", "How often each cloud's conditions meet", counts)
+            self.table(
+                f"{exhibit}-clouds",
+                "Members of the top clouds",
+                members,
+                CLOUD_MEMBERS,
+                folded=True,
+            )
         scree, total = scree_chart(eigenvalues), eigenvalues["eigenvalue"].sum()
         self.figure(f"{exhibit}-scree", "Inertia of each dimension", scree, folded=True)
         caption = f"Eigenvalues are raw, and add up to a total inertia of {total:.3f}."

@@ -1,6 +1,7 @@
 """The programme: the best set for the budget, each place's options, and the figures' sources."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -9,9 +10,11 @@ from crashflow.config.study import Study
 from crashflow.report.blocks import Section
 from crashflow.report.builder import Headers, pick
 from crashflow.report.charts.programme import spending_chart
+from crashflow.report.lasting import doubtful_hotspots
 from crashflow.report.place_builder import PlaceBuilder
 from crashflow.results.folder import Results
-from crashflow.wording.programme import about, harm_words, money, part_of
+from crashflow.wording.findings import Finding, findings_table
+from crashflow.wording.programme import about, are_rebuilt, harm_words, money, part_of
 
 MOST_PLACES, MOST_AT_A_PLACE = 10, 3
 REASONS = {"problem": "Over-represented", "harm": "Much of the harm", "own": "Your own option"}
@@ -27,7 +30,7 @@ HEADERS: Headers = {
     "cmf": ("CMF", ".2f"),
     "second_cmf": ("Second CMF", ".2f"),
     "added_a_year": ("Other crashes added a year", ",.2f"),
-    "prevented_a_year": ("Crashes prevented a year", ",.2f"),
+    "prevented_a_year": ("Crashes prevented a year", ",.3f"),
     "prevented_low": ("Crashes, 95% from", ",.2f"),
     "prevented_high": ("Crashes, 95% to", ",.2f"),
     "harm_prevented_low": ("95% from", ",.3f"),
@@ -103,26 +106,34 @@ class _Programme(PlaceBuilder):
         has_money = rows[["cost", "benefit"]].notna().any(axis=None)
         return f"{title} ({self.money_words})" if has_money else title
 
+    def counts(self, options: pd.DataFrame) -> None:
+        counts = {
+            "Diagnosed places": self.summary.places,
+            "With an option": options["place_id"].nunique(),
+            "Options": len(options),
+            "With a cost": options["cost"].count(),
+            "At typical prices": options["is_table_cost"].sum(),
+            "At rebuilt sites": are_rebuilt(options).sum(),
+        }
+        self.tiles({label: f"{count:,}" for label, count in counts.items() if count}, "counts")
+
     def chosen(self, chosen: pd.DataFrame) -> None:
-        self.tiles(
-            {
-                "Spent": money(chosen["cost"].sum(), self.summary.currency),
-                "Measures": f"{len(chosen):,}",
-                f"{self.noun.capitalize()} prevented a year": about(
-                    chosen["harm_prevented_a_year"].sum()
-                ),
-            }
-        )
+        total = chosen.sum(numeric_only=True)
+        ratio = total["benefit"] / (total["cost"] + total["upkeep"])
+        returns = f" Benefit ÷ cost, with upkeep: {about(ratio)}." if total["benefit"] else ""
         columns = "measure acts_on check cost prevented_a_year harm_prevented_a_year"
         aim = {"net_benefit": "benefit less cost", "harm": f"{self.noun} prevented"}
         self.table(
             "chosen",
             self._titled("The best set for the budget", chosen),
             pick(chosen, f"{columns} benefit_cost_ratio"),
+            f"Budget: {money(self.summary.budget, self.summary.currency)}. Measures: "
+            f"{len(chosen):,}. Places: {chosen['place_id'].nunique():,}.{returns} "
             f"No other set of the options with a cost gives more {aim[self.summary.aim]} over "
             "their lives. These rows add up: at one site, a measure is credited only with crashes "
             "that the longer-lived ones leave. Measures without a cost may do more: see below.",
             page_rows=25,
+            totals="cost prevented_a_year harm_prevented_a_year",
         )
 
     def curve(self, curve: pd.DataFrame, chosen: pd.DataFrame) -> None:
@@ -190,6 +201,26 @@ class _Programme(PlaceBuilder):
         )
 
 
+def _with_doubt(section: Section, options: pd.DataFrame, results: Results) -> Section:
+    """Put no measure forward where its place is a hotspot that could be chance."""
+    doubtful = doubtful_hotspots(results)
+    is_doubtful = options["place_id"].isin(doubtful)
+    if "screening/findings" in results or section.findings is None or not is_doubtful.any():
+        return section
+    findings = section.findings
+    if is_doubtful.iloc[0]:
+        findings = findings[findings["evidence"] != "programme-options"]
+    which = "These options are" if is_doubtful.all() else "Some of these options are"
+    doubt = Finding(
+        f"{which} for hotspots that could be chance, so they are no case for spending. More years "
+        "of records, or a road file, would tell where to spend.",
+        "hotspots",
+        headline=bool(results["programme/chosen"]["place_id"].isin(doubtful).any()),
+        kind="warning",
+    )
+    return replace(section, findings=pd.concat([findings_table([doubt]), findings]))
+
+
 def sections(results: Results, study: Study) -> Iterator[Section]:
     """Yield the programme's section, if places were diagnosed."""
     if "programme/findings" not in results:
@@ -201,7 +232,9 @@ def sections(results: Results, study: Study) -> Iterator[Section]:
     if len(curve) > 1:
         builder.curve(curve, chosen)
     if len(options):
+        builder.counts(options)
         builder.options(options)
         builder.sources(options)
         builder.method()
-    yield builder.section("What to build", "findings")
+    section = builder.section("What to build", "findings")
+    yield _with_doubt(section, options, results)

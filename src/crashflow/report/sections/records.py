@@ -1,15 +1,19 @@
 """Data quality: what was read, what was set aside, and what to be wary of."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
+from crashflow.config.layouts import load_layout
 from crashflow.config.study import Study
 from crashflow.report.blocks import Section
 from crashflow.report.builder import SectionBuilder, pick
 from crashflow.report.charts.theme import FULL_WIDTH_PX, INK, SEVERITY_COLOURS
 from crashflow.results.folder import Results
+from crashflow.results.schemas.records import STAND_IN
 from crashflow.wording.labels import Labels, readable
 from crashflow.wording.vocabulary import UNKNOWN, VARIABLES
 
@@ -123,7 +127,9 @@ class _Records(SectionBuilder):
         "lacks": "Optional columns absent", "is_fault": "A fault", "located": "With a position",
         "shift_east_m": ("Shifted east (m)", ",.0f"), "join": "Join or check", "matched": "Crashes",
         "shift_north_m": ("Shifted north (m)", ",.0f"), "share": ("Share", ".1%"),
-        "link": "Vehicle", "mirrored": "Of those, swapped or mirrored",
+        "link": "Vehicle", "mirrored": "Swapped or mirrored", "unlocated": "Without one",
+        "stray": "Far from all others", "far_off_kept": "Far off, but kept",
+        "shift_m": ("Shifted (m)", ",.0f"), "faulty": "Could not be used",
     }  # fmt: skip
     words = {"join": readable, "link": readable}
 
@@ -149,8 +155,12 @@ class _Records(SectionBuilder):
         if len(duplicates):
             by_year = duplicates.groupby(duplicates["date"].dt.year.rename("year"))["severity"]
             counted = by_year.agg(crashes="size", fatal=lambda levels: (levels == "K").sum())
-            caption = "Crashes at the minute and position of another. crashes.xlsx lists them."
-            self.table("duplicates", "Likely duplicates", counted.reset_index(), caption)
+            caption = (
+                "Crashes at the minute and position of another. crashes.xlsx lists them. Without "
+                f"them, {counts['Crashes'] - len(duplicates):,} of {counts['Crashes']:,} are left."
+            )
+            rows = counted.reset_index()
+            self.table("duplicates", "Likely duplicates", rows, caption, totals="crashes fatal")
         if len(jumps := self.read("quality/jumps")):
             jumps = pick(jumps, "variable table level from_year to_year share_before share_after")
             caption = "A jump usually means that the coding changed. Compare such years with care."
@@ -163,21 +173,47 @@ class _Records(SectionBuilder):
             frame["file"] = frame["file"].map(names)
         lacks = "lacks" if files["lacks"].any() else ""
         files = pick(files, f"file tables year read kept faulty left_out {lacks}")
-        self.table("files", "Rows by file and year", files, folded=many)
+        count, totals = f"Files read: {files['file'].nunique():,}.", "read kept faulty left_out"
+        self.table("files", "Rows by file and year", files, count, folded=many, totals=totals)
         if len(reasons := pick(reasons, "file reason is_fault rows first_row")):
-            self.table("rejects", "Rows set aside", reasons, folded=many)
-        if len(values := pick(values, "file column variable value problem rows")):
-            headers = {"variable": "Read as"}
-            self.table("values", "Values that became unknown", values, headers=headers, folded=True)
+            sums = {name: files[name].sum() for name in ("read", "kept")}
+            sums["with a fault"] = reasons.loc[reasons["is_fault"], "rows"].sum()
+            sums["with the commonest reason"] = reasons.groupby("reason")["rows"].sum().max()
+            caption = " ".join([count, *(f"Rows {name}: {n:,}." for name, n in sums.items())])
+            self.table("rejects", "Rows set aside", reasons, caption, folded=many, totals="rows")
+        self.values(values)
         if len(ignored := self.read("quality/ignored")[["file"]]):
             self.table("ignored", "Files that hold no table of the layout", ignored, folded=True)
 
+    def values(self, values: pd.DataFrame) -> None:
+        keys, headers = ["column", "variable", "value", "problem"], {"variable": "Read as"}
+        stands_in, is_date = values["problem"] == STAND_IN, values["variable"] == "date"
+        for exhibit, title, own in (
+            ("values", "Values that became unknown", ~stands_in & ~is_date),
+            ("stand-ins", "Times that stand for an unknown one", stands_in),
+            ("dates", "Dates that could not be read", ~stands_in & is_date),
+        ):
+            if own.any():
+                rows = values[own].groupby(keys, as_index=False, dropna=False)["rows"].sum()
+                rows = rows.sort_values("rows", ascending=False, kind="stable")
+                self.table(exhibit, title, rows, headers=headers, folded=True, totals="rows")
+        if len(values := values[["file", *keys, "rows"]]):
+            self.table(
+                "values-by-file", "Those values by file", values, headers=headers, page_rows=0
+            )
+
     def joins(self) -> None:
         if (positions := self.read("quality/positions"))["located"].any():
-            columns = "year crashes located impossible far_off mirrored shift_east_m shift_north_m"
+            positions = positions.assign(
+                unlocated=positions["crashes"] - positions["located"],
+                stray=positions["far_off_dropped"] - positions["mirrored"],
+                far_off_kept=positions["far_off"] - positions["far_off_dropped"],
+                shift_m=np.hypot(positions["shift_east_m"], positions["shift_north_m"]),
+            )
+            counts = "crashes located unlocated impossible mirrored stray far_off_kept"
+            rows = pick(positions, f"year {counts} shift_m shift_east_m shift_north_m")
             caption = "A shift is from most years, measured at junctions where crashes recur."
-            title = "Positions by year"
-            self.table("positions", title, pick(positions, columns), caption, folded=True)
+            self.table("positions", "Positions by year", rows, caption, folded=True, totals=counts)
         if len(joins := self.read("quality/context").rename(columns={"crashes": "out_of"})):
             joins = pick(joins, "join matched out_of").eval("share = matched / out_of")
             caption = "Lighting is checked on at most 100,000 crashes, with a margin for twilight."
@@ -199,4 +235,5 @@ def sections(results: Results, study: Study) -> Iterator[Section]:
     builder.table("years", "Rows kept, by year", _rows_by_year(coverage), folded=True)
     builder.joins()
     builder.text(METHOD)
-    yield builder.section("Data quality", "findings")
+    source = load_layout(study.crashes.layout).title if study.crashes else ""
+    yield replace(builder.section("Data quality", "findings"), source=source)

@@ -16,7 +16,7 @@ METHODS = {
     "firth": "with Firth’s correction for sparse data",
 }
 ODDS_COLUMNS = (
-    "variable level reference per rows cases odds_ratio low high p_value p_adjusted "
+    "variable level reference per rows cases odds_ratio low high lower_by p_value p_adjusted "
     "crude_odds_ratio together_with note"
 )
 
@@ -25,6 +25,7 @@ class Regressions(CohortBuilder):
     headers = {
         "p_adjusted": ("Adjusted p", "p"), "odds_ratio": ("Odds ratio", ".2f"),
         "crude_odds_ratio": ("Crude odds ratio", ".2f"), "per": ("Per", ",g"),
+        "lower_by": ("Odds lower by", ".0%"),
         "known": ("Known in the class", ".0%"), "known_against": ("Known in the milder", ".0%"),
         "error": "Standard error", "mcfadden_r2": "McFadden’s R²", "aic": ("AIC", ",.1f"),
         "bic": ("BIC", ",.1f"), "log_likelihood": ("Log likelihood", ",.1f"),
@@ -78,8 +79,9 @@ class Regressions(CohortBuilder):
         )
         pair = "outcome against " if len(class_labels) > 2 else ""
         partners = odds["together_with"].map(self.labels.variable, na_action="ignore")
-        table = pick(odds.assign(together_with=partners), pair + ODDS_COLUMNS)
-        self.table("odds-table", "All the odds ratios", table, caption, folded=True)
+        lower_by = (1 - odds["odds_ratio"]).where(odds["odds_ratio"] < 1)
+        table = pick(odds.assign(together_with=partners, lower_by=lower_by), pair + ODDS_COLUMNS)
+        self.table("odds-table", "All the odds ratios", table, caption, folded=True, page_rows=1000)
         recording = pick(self.read("recording"), pair + "variable known known_against doubt")
         caption = "Years that lack a variable are not counted. One in doubt gives no finding."
         title = "How often each variable is known, by severity"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import altair as alt
 import pandas as pd
@@ -13,7 +14,9 @@ from crashflow.report.charts.maps import HOW_TO_USE, Map
 from crashflow.report.charts.theme import BLUE, GREY, INK
 from crashflow.report.place_builder import PLACE_HEADERS, PlaceBuilder
 from crashflow.results.folder import Results
+from crashflow.results.notes import notes_in
 from crashflow.wording.labels import Labels
+from crashflow.wording.places import riskiest_hours
 from crashflow.wording.quantities import counted
 
 MOST_DAYS, MOST_VALUES, MOST_LISTED = 31, 80_000, 1000
@@ -134,7 +137,9 @@ class _Risk(PlaceBuilder):
         **PLACE_HEADERS,
         "probability": ("Chance of a crash", ".3%"),
         "times_usual": ("Times its usual", ".1f"),
-        "roc_auc": ("AUC", ".3f"),
+        "times": ("Times an average hour", ".1f"),
+        "one_in": ("Its chance of a crash: 1 in", ",.0f"),
+        "roc_auc": ("AUC", ".1%"),
         "log_loss": ("Log loss", ".6f"),
         "expected_over_observed": ("Forecast ÷ happened", ".2f"),
         **{name: (name.title(), ".2f") for name in SAMPLE_METRICS},
@@ -151,6 +156,9 @@ class _Risk(PlaceBuilder):
         self.figure("map", title, chart, caption)
         self.figure("hours", "Crashes expected at all hotspots together", _hours_chart(shown))
         names = self.results.columns("hotspots/hotspots", ["hotspot_id", "name"])
+        peaks = pick(riskiest_hours(forecast, names), "date hour times name one_in")
+        peaks["date"] = peaks["date"].dt.strftime(DAY_FORMAT)
+        self.table("peaks", "The riskiest hours", peaks, headers={"name": "Place most at risk"})
         totals = forecast.groupby("hotspot_id", as_index=False)["expected"].sum()
         busiest = names.merge(totals).sort_values("expected", ascending=False)
         title = f"The hotspots by crashes expected in {counted(forecast['date'].nunique(), 'day')}"
@@ -166,14 +174,23 @@ class _Risk(PlaceBuilder):
         wide = wide.loc[[model for model in MODELS if model in wide.index]]
         return wide.assign(model=[MODELS[m] + " (chosen)" * (m == chosen) for m in wide.index])
 
-    def test(self, chosen: str) -> None:
+    def test(self, summary: Any) -> None:
+        chosen, miss = summary.model, abs(summary.expected / summary.observed - 1)
+        values = {
+            "Hotspots in the test": f"{summary.hotspots:,}",
+            "Crashes expected": f"{summary.expected:,.0f}",
+            "Crashes that happened": f"{summary.observed:,}",
+            "Off by": f"{miss:.0%}",
+        }
+        self.tiles(values, "test")
         title = "The test: forecast and actual crashes at the hotspots"
         self.figure("days", title, _weeks_chart(self.read("days")))
         self.table(
             "metrics",
             "The models on every hotspot-hour of the test",
             pick(self.metrics("test", chosen), "model roc_auc log_loss expected_over_observed"),
-            "A higher AUC and a lower log loss are better. The model was chosen before the test.",
+            "AUC is how often an hour with a crash is ranked above one without. A lower log loss "
+            "is better. The model was chosen before the test.",
         )
         self.table(
             "sampled",
@@ -204,7 +221,11 @@ def sections(results: Results, study: Study) -> Iterator[Section]:
     builder = _Risk(results, study, "risk")
     for summary in builder.read("summary").itertuples():
         builder.forecast(summary.weather)
-        builder.test(summary.model)
+        builder.test(summary)
+        [note] = notes_in(builder.read("notes"))
+        if reasons := note.facts["reasons"]:
+            counts = pd.DataFrame(reasons.items(), columns=["reason", "crashes"])
+            builder.left_out(counts, note.facts["kept"])
         builder.text(
             f"Method. {MODELS[summary.model]} learned to tell the hours of "
             f"{summary.training_crashes:,} crashes from three other hours each. Its factor "

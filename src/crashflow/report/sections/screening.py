@@ -91,13 +91,15 @@ class _Screening(PlaceBuilder):
         caption = f"Numbers are ranks. No two places share a metre of road.{purple} {HOW_TO_USE}"
         chart = priority_map(priorities, roads, aside, self.study, self.credit)
         self.figure("map", "The priorities", chart, caption)
+        rebuilt = (priorities["rebuilt"] != "").sum()
+        work = f" Places with work done since the records began: {rebuilt:,}." if rebuilt else ""
         self.table(
             "priorities",
             f"Junctions and corridors by excess {noun}, {summary['period']}",
             pick(priorities, columns),
             f"Expected is the {noun} that the place would have in such a period, chance aside. "
             "Excess is how many more that is than similar roads have. The measures are candidates "
-            f"for a site visit, not designs.{no_conditions_remark(priorities)}",
+            f"for a site visit, not designs.{no_conditions_remark(priorities)}{work}",
             map="screening-map",
         )
         caption = "Where intervals overlap, the order between places is not sure."
@@ -117,6 +119,7 @@ class _Screening(PlaceBuilder):
         }
         share = self.study.screening.high_injury_share
         self.heading("The high-injury network")
+        self.network_size(ranked_by)
         self.figure(
             "network",
             f"The roads that hold {share:.0%} of the expected crashes",
@@ -125,6 +128,19 @@ class _Screening(PlaceBuilder):
             "longest runs only; every segment is in layers.gpkg.",
         )
         self.network_streets(ranked_by)
+
+    def network_size(self, group: str) -> None:
+        sums = ["length_m", "expected", "observed"]
+        segments = self.results.columns(f"screening/{group}", [*sums, "high_injury"])
+        part, whole = segments.loc[segments["high_injury"], sums].sum(), segments[sums].sum()
+        share, noun = part / whole, group_words(group, self.labels)
+        values = {
+            "Length": f"{part['length_m'] / 1000:,.1f} km",
+            "Of the roads": f"{share['length_m']:.1%}",
+            f"Of the expected {noun}": f"{share['expected']:.0%}",
+            f"Of the {whole['observed']:,.0f} recorded": f"{part['observed']:,.0f}",
+        }
+        self.tiles(values, "network-size")
 
     def network_streets(self, group: str) -> None:
         columns = ["name", "length_m", "observed", "expected", "high_injury"]
@@ -227,7 +243,7 @@ def sections(results: Results, study: Study) -> Iterator[Section]:
     builder = _Screening(results, study)
     if (summary := builder.read("summary").iloc[0])["crashes"]:
         builder.screened(summary)
-    builder.set_aside_table()
+    builder.set_aside_table(summary["crashes"])
     if len(left_out := builder.read("roads_left_out").query("count > 0")):
         builder.table("roads", "Roads that are left out", left_out, folded=True)
     yield builder.section("Network screening", "findings")

@@ -170,10 +170,12 @@ class _Severity(Regressions):
         scope = "All but accuracy are means over the classes."
         if len(self.classes) == 2:
             scope = f"Precision, recall and F1 are for the class “{self.severest}”."
-        caption = f"{scope} Their intervals are in tables.xlsx."
+        counts = counts[(counts["model"] == self.chosen) & (counts["split"] == TEST)]
+        caption = (
+            f"Test rows: {counts['count'].sum():,}. {scope} Their intervals are in tables.xlsx."
+        )
         self.table("scores", "Measures on the test rows", wide, caption)
         self.curves()
-        counts = counts[(counts["model"] == self.chosen) & (counts["split"] == TEST)]
         chart = severity_charts.confusion_chart(counts, self.class_labels)
         title = "What the chosen model predicts for the test rows"
         self.figure("confusion", title, chart, DECISIONS[self.cohort.severity.decision])

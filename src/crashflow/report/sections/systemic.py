@@ -17,6 +17,7 @@ HEADERS: Headers = {
     "ratio": ("Times its share", ".1f"),
     "without_crash": "Sites with none yet",
     "among": "Sites",
+    "out_of": ("Out of", ",.0f"),
     "sites": "Count of sites",
     "observed": ("Crashes of any severity", ",.0f"),
     "foreseen": ("Expected", ",.2f"),
@@ -73,12 +74,14 @@ def add_systemic_risk(builder: SectionBuilder, summary: pd.Series) -> None:
         )
     if len(tested := builder.read("kinds_backtest")):
         tested = tested.assign(
-            among=tested["among"].map(AMONG), kind=tested["kind"].str.title() + "s"
+            among=tested["among"].map(AMONG),
+            kind=tested["kind"].str.title() + "s",
+            out_of=tested["crashes"] / tested["crash_share"],
         )
         builder.table(
             "kinds-backtest",
             f"The kinds that stood out before {summary['test_from']}, in the later years",
-            pick(tested, "kind among sites size_share crashes crash_share"),
+            pick(tested, "kind among sites size_share crashes out_of crash_share"),
             headers=headers,
             folded=True,
         )

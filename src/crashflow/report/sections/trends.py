@@ -11,6 +11,7 @@ from crashflow.report.builder import SectionBuilder, pick
 from crashflow.report.charts.theme import INK, SKY, VERMILION
 from crashflow.results.folder import Results
 from crashflow.wording.casualties import outcome_words
+from crashflow.wording.years import year_ranges
 
 METHOD = (
     "Method. A trend is a steady yearly change over the latest whole years that were recorded "
@@ -46,6 +47,7 @@ class _Trends(SectionBuilder):
         "outcome": "Of", "rolling_mean": ("Five-year mean", ",.1f"), "partial": "Incomplete",
         "first_year": ("From", "d"), "last_year": ("To", "d"), "change": ("A year", "+.1%"),
         "low": ("95% from", "+.1%"), "high": ("95% to", "+.1%"),
+        "mean": ("Average a year", ",.1f"), "last_count": ("In the last year", ",.0f"),
     }  # fmt: skip
 
     def by_year(self, trends: pd.DataFrame) -> None:
@@ -63,15 +65,24 @@ class _Trends(SectionBuilder):
         some = trends[trends.groupby(["group", "severity"])["count"].transform("sum") > 0]
         if some["year"].nunique() > 1:
             self.figure("chart", "Deaths and serious injuries by year", _chart(some), caption)
+        if len(known := trends.dropna(subset="count")):
+            totals = known.groupby(["group", "outcome"], sort=False, as_index=False).agg(
+                years=("year", year_ranges), count=("count", "sum")
+            )
+            self.table("totals", "The toll", totals)
         table = pick(trends, "group outcome year count adjusted rolling_mean partial")
         table, headers = table.dropna(axis=1, how="all"), {"adjusted": ("Adjusted", ",.0f")}
         self.table("table", "The counts by year", table, headers=headers, folded=True)
 
     def slopes(self, slopes: pd.DataFrame) -> None:
         adjusted = "adjusted" if slopes["adjusted"].any() else ""
-        columns = f"group outcome {adjusted} first_year last_year change low high q_value"
-        table = pick(slopes.assign(outcome=_counted(slopes)), columns)
-        self.table("slopes", "The yearly change", table, folded=True)
+        columns = (
+            f"group outcome {adjusted} first_year last_year mean last_count change low high q_value"
+        )
+        table = pick(
+            slopes.assign(outcome=_counted(slopes), mean=slopes["count"] / slopes["years"]), columns
+        )
+        self.table("slopes", "The yearly change", table)
         self.text(METHOD)
 
 

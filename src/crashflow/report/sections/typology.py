@@ -15,6 +15,8 @@ from crashflow.wording.quantities import counted, percent
 
 RULES_SHOWN = 2
 SHARES = "share overall_share error test_error test_base_rate majority_error balanced_accuracy"
+RULES = """cluster rule description prediction count error all_count all_error test_count hits
+    hit_share test_base_rate p_value holds adjusted_p"""
 COUNT_BY = {
     "elbow": "The fewest types that capture 95% of the most are kept, and the silhouette picks "
     "the method. The choice is ringed.",
@@ -26,6 +28,7 @@ class _Typology(CohortBuilder):
     headers = {
         "cluster": "Group", "traits": "Marked by", "description": "Conditions",
         "all_count": "Count, all rows", "all_error": ("Error, all rows", ".1%"),
+        "hits": "Of them in the class", "hit_share": ("Their share", ".1%"),
         "low": ("From", ".1%"), "high": ("To", ".1%"),
         "pruning_confidence": ("Pruning confidence", "g"), "adjusted_p": ("Adjusted p", "p"),
         **{name: (readable(name), ".1%") for name in SHARES.split()},
@@ -40,12 +43,20 @@ class _Typology(CohortBuilder):
         if len(classes := self.read("classes")):
             headers["severe_share"] = (f"“{classes['label'][0]}”", ".1%")
             caption += " From and To bound the share in the most severe class."
+            caption += f" In all the types together it is {percent(classes['share'][0], 1)}."
         marks = profiles[profiles["trait"]]
         words = (marks["variable"] + "=" + marks["level"]).map(self.labels.item)
         traits = (words + " (" + marks["share"].map(percent) + ")").groupby(marks["cluster"])
         clusters["traits"] = clusters["cluster"].map(traits.agg("; ".join))
         clusters = clusters.drop(columns=["p_value", "severe"]).dropna(axis=1, how="all")
-        self.table("types", "The types", clusters, caption, headers=headers)
+        self.table(
+            "types",
+            f"The {len(clusters)} types",
+            clusters,
+            caption,
+            headers=headers,
+            totals="count",
+        )
         self.figure(
             "profiles",
             "What sets each type apart",
@@ -98,11 +109,13 @@ class _Typology(CohortBuilder):
             "group’s matching test rows than among its other test rows (Fisher’s test, at a false "
             "discovery rate of 5%). That alone is no finding: another variable may be at work.",
         )
+        hits = (rules["test_count"] * (1 - rules["test_error"])).round()
         self.table(
             "all-rules",
             "Every rule",
-            rules.drop(columns=["conditions", "adjusted_for"]),
+            pick(rules.assign(hits=hits.astype("Int64"), hit_share=1 - rules["test_error"]), RULES),
             folded=True,
+            page_rows=1000,
         )
         title = "How well each rule set predicts the test rows"
         caption = "Majority error is that of always naming the most common class."

@@ -58,6 +58,7 @@ class _Video(SectionBuilder):
         "labelled_share": ("Movement labelled", ".0%"),
         "tracked_share": ("Movement tracked", ".0%"),
         "lean_share": ("Lean removed", ".1%"), "device": "Detected on",
+        "missing_s": ("Missing at the end (s)", ",.0f"),
     }  # fmt: skip
     words = {"kind": str.capitalize}
 
@@ -116,14 +117,17 @@ class _Video(SectionBuilder):
                 "of people that it misses is unknown. Stock weights miss most people seen from "
                 "straight above: check the preview before relying on the counts."
             )
+        flights = self.read("flights")
+        cut_short = "missing_s" if flights["missing_s"].any() else ""
         self.table(
             "flights",
             "Frames and tracks",
-            pick(self.read("flights"), f"{FLIGHTS} bridged_share lean_share device"),
+            pick(flights, f"{FLIGHTS} {cut_short} bridged_share lean_share device"),
             "Road users are counted as tracks, so somebody who leaves and returns counts twice. "
             "Bridged is the share of pedestrians' positions at which the detector missed them. "
             "From above, people lean outwards; lean removed is the share by which that would have "
             "stretched distances and speeds.",
+            totals=FLIGHTS.removeprefix("recording"),
         )
         if detector.labels_itself:
             self.table(
@@ -135,6 +139,7 @@ class _Video(SectionBuilder):
                 "label. Movement tracked is the share, groups included, that lies in a box of the "
                 "final tracks. It shows misses, but not false alarms or two people taken for one. "
                 "results/labels has the pictures.",
+                totals="pictures boxes pedestrians cyclists vehicles",
             )
         caption = "Grey marks the frames that were left out."
         self.figure("timeline", "Pedestrians in view", _timeline(self.read("timeline")), caption)

@@ -25,6 +25,8 @@ function filterBy(input) {
     const text = [...row.cells].map((cell) => cell.textContent.toLowerCase()).join(" ");
     row.hidden = !words.every((word) => text.includes(word));
   }
+  // The sums are of all the rows, so they must not stand under a few.
+  for (const sums of all("tfoot", input.parentNode)) sums.hidden = rows.some((row) => row.hidden);
   input.parentNode.querySelector(".no-rows").hidden = rows.some((row) => !row.hidden);
 }
 
@@ -37,7 +39,7 @@ function csvField(cell) {
 
 /** Save the rows as they are filtered and sorted, with their numbers unrounded. */
 function saveTable(exhibit) {
-  const lines = all("tr:not([hidden])", exhibit).map((row) => [...row.cells].map(csvField).join());
+  const lines = all(":is(thead, tbody) tr:not([hidden])", exhibit).map((row) => [...row.cells].map(csvField).join());
   const byteOrderMark = "\ufeff"; // Without it, Excel misreads accents.
   const text = byteOrderMark + lines.join("\r\n") + "\r\n";
   download(`${exhibit.id}.csv`, new Blob([text], { type: "text/csv" }));

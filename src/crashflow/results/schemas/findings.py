@@ -1,7 +1,8 @@
 """The tables that every analysis has."""
 
 FINDINGS = """sentence evidence: str, count: Int64, interval: str, found headline: bool,
-    countermeasures: list, kind: str, severe: float, about: str"""
+    countermeasures: list, kind: str, severe: float, about remedy: str, items
+    place_ids: list"""
 NOTES = "note facts: str"
 LABELS = "variable level label: str"
 RECORDING = "source recording_changes coverage"

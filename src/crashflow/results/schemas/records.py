@@ -3,6 +3,8 @@
 from crashflow.results.schema import TableSet
 from crashflow.results.schemas.findings import LABELS
 
+STAND_IN = "a stand-in for unknown"
+"""The problem of a value, such as midnight, that a source writes where it knows none."""
 RECORDS = TableSet("records", {
     "crashes": """crsh_id: str, year: int16, date: datetime64[ms], hour minute: Int8, severity
         mode lighting: category, longitude latitude: float, ...""",

@@ -4,6 +4,7 @@ const REACH_PX = 9;
 const MOST_ZOOM = 19;
 const MOST_PINS = 15;
 const STRAY_SHARE = 0.002;
+const FIX_THE_MAP = "openstreetmap.org/fixthemap"; // The default tiles' terms ask for a link to it.
 const asMarkup = (text) => element("span", {}, text).innerHTML;
 
 class CrashMap {
@@ -37,7 +38,7 @@ class CrashMap {
     byId("legend").append(
       ...levels.map((level, code) => entry(colours[level] ?? colours.unknown, "", labels[code])),
       ...[...sources].map((source) => entry(OUTLINE_COLOURS[source], "line", SOURCES[source])),
-      "A larger dot holds more crashes, and has the colour of the worst.",
+      `A larger dot holds more crashes, and has the ${this.content.terms.colour} of the worst.`,
     );
   }
 
@@ -172,7 +173,7 @@ class CrashMap {
 
   /** No tile is requested until the reader ticks the box. */
   offerTiles({ url, credit }) {
-    const tiles = L.tileLayer(url, { attribution: asMarkup(credit), maxZoom: MOST_ZOOM, opacity: 0.7 });
+    const tiles = L.tileLayer(url, { attribution: asMarkup(credit).replace(FIX_THE_MAP, `<a href="https://www.${FIX_THE_MAP}">${FIX_THE_MAP}</a>`), maxZoom: MOST_ZOOM, opacity: 0.7 });
     tiles.on("tileerror", () => {
       if (byId("tiles").checked) byId("hint").textContent = "The background map did not load. Check the connection, or the study's basemap setting.";
     });

@@ -42,7 +42,7 @@ class Places {
   }
 
   siteKind(site) {
-    return this.sites.isJunction[site] ? "Junction" : "Stretch of road";
+    return this.sites.isJunction[site] ? capitalised(this.content.terms.junction) : "Stretch of road";
   }
 
   place(id) {
@@ -71,7 +71,7 @@ class Places {
 
   street(name) {
     const chosen = (this.sites?.streets ?? []).flatMap((names, site) => (names.split(";").includes(name) ? site : []));
-    if (chosen.length) return { kind: "Street, with its junctions", name, ...this.ofSites(chosen) };
+    if (chosen.length) return { kind: `Street, with its ${this.content.terms.junction}s`, name, ...this.ofSites(chosen) };
   }
 
   recorded(name) {

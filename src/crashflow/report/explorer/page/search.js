@@ -5,7 +5,7 @@ const JOINING_WORDS = new Set(["and", "at"]);
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
 /** Return all that has a name: streets, then places, each kind with the most crashes first. */
-function searchIndex({ crashes, sites, listed }) {
+function searchIndex({ content, crashes, sites, listed }) {
   const [streets, recorded, junctions] = [new Map(), new Map(), []];
   const add = (counts, name, count) => name && counts.set(name, (counts.get(name) ?? 0) + count);
   for (let row = 0; row < crashes.count; row++) {
@@ -19,7 +19,7 @@ function searchIndex({ crashes, sites, listed }) {
     const isListed = new Set(listed.map((place) => place.place_id));
     sites.id.forEach((id, site) => {
       for (const name of new Set(sites.streets[site].split(";"))) add(streets, name, atSite[site]);
-      if (sites.isJunction[site] && !isListed.has(id)) junctions.push(["place", id, sites.name[site], "Junction", atSite[site]]);
+      if (sites.isJunction[site] && !isListed.has(id)) junctions.push(["place", id, sites.name[site], capitalised(content.terms.junction), atSite[site]]);
     });
   }
   const named = (counts, key, kind) => [...counts].map(([name, count]) => [key, name, name, kind, count]);
