@@ -6,6 +6,7 @@ from itertools import takewhile
 
 import lxml.html
 
+PARSER = lxml.html.HTMLParser(huge_tree=True)
 SCALES = {"million": 10**6, "billion": 10**9}
 NUMBER = re.compile(r"(?<![\w.,])(\d+(?:,\d{3})*(?:\.\d+)?)(%| million| billion)?")
 DATES = re.compile(r"\d\d:\d\d|(\b\d\d? [A-Z][a-z]+ )?(?<![\d.,])(19|20)\d\d\b(?![.,]\d)")
@@ -51,7 +52,7 @@ def unseen_numbers(report):
     A number is shown if it is there, or a finer one that rounds to it. Drawings do not count,
     nor does what stays folded. A sentence on why there is no finding may do without a link.
     """
-    page = lxml.html.fromstring(report.read_bytes(), parser=lxml.html.HTMLParser(huge_tree=True))
+    page = lxml.html.fromstring(report.read_bytes(), parser=PARSER)
     findings, unseen = page.xpath("//li[@data-evidence][@class='found' or .//a]"), []
     assert findings
     for finding in findings:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from evidence import unseen_numbers
 from small_study import small_study
 from support import copy_of_product, jobs_in, shared, snakemake, write_study
 
@@ -34,6 +35,7 @@ def test_ottawas_cameras_reach_the_report(tmp_path):
     page = (tmp_path / "results/report.html").read_text()
     for words in ("angle crashes afterwards", "rear-end crashes afterwards", "crashes from before"):
         assert words in page
+    assert unseen_numbers(tmp_path / "results/report.html") == []
 
 
 @pytest.mark.long

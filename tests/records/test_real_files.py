@@ -2,6 +2,14 @@
 
 import pandas as pd
 import pytest
+from evidence import unseen_numbers
+from readers import (
+    NO_FAULTS,
+    assert_workbooks_open,
+    brief_pages,
+    faults_in_chromium,
+    faults_in_firefox,
+)
 from records_support import RECORDS_ONLY, records_of, sentences
 from support import crashflow, shared, snakemake, write_study
 
@@ -45,6 +53,18 @@ def table(frame, index, levels, columns):
     return pd.crosstab(frame[index], frame["severity"]).loc[levels, list(columns)].values.tolist()
 
 
+def assert_west_yorkshire_reads_well(results, folder):
+    report = results / "report.html"
+    first_screen = report.read_text("utf-8").partition('class="evidence-start"')[0]
+    for words in ("<dd>40</dd>", "<dd>1,278</dd>", "Leeds and Wakefield", "largely chance"):
+        assert words in first_screen
+    assert "measure to look at" not in report.read_text("utf-8")
+    assert unseen_numbers(report) == []
+    assert faults_in_chromium(report) == faults_in_firefox(report, folder) == NO_FAULTS
+    assert brief_pages(results, folder) >= 3
+    assert_workbooks_open(results, folder)
+
+
 @pytest.mark.long
 def test_west_yorkshire_from_init_with_no_edit(tmp_path):
     files = sorted(shared("data/crash/stats19/west_yorkshire_2024").iterdir())
@@ -52,6 +72,7 @@ def test_west_yorkshire_from_init_with_no_edit(tmp_path):
     study = tmp_path / "study"
     assert "in order" in crashflow(study, "check")
     snakemake(study)
+    assert_west_yorkshire_reads_well(study / "results", tmp_path)
     records = read_results(study)
     sizes = [len(records[name]) for name in ("crashes", "units", "persons", "rejects")]
     assert sizes == [4060, 7355, 5240, 0]

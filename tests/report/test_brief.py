@@ -1,12 +1,11 @@
 """brief.docx, as LibreOffice opens it."""
 
 import re
-import shutil
-import subprocess
 
 import docx
 import pandas as pd
 import pytest
+from readers import brief_pages
 
 from crashflow.report.brief import write_brief
 from crashflow.report.summary import Statement, Summary
@@ -14,12 +13,8 @@ from crashflow.report.summary import Statement, Summary
 
 @pytest.mark.xdist_group("demo")
 def test_the_demos_brief_has_four_to_six_pages_of_the_reports_findings(demo_study, tmp_path):
-    if not shutil.which("soffice"):
-        pytest.skip("LibreOffice is not on the PATH")
-    results, profile = demo_study / "results", f"-env:UserInstallation={tmp_path.as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "pdf", results / "brief.docx"]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    assert 4 <= len(re.findall(rb"/Type\s*/Page\b", (tmp_path / "brief.pdf").read_bytes())) <= 6
+    results = demo_study / "results"
+    assert 4 <= brief_pages(results, tmp_path) <= 6
     brief = docx.Document(results / "brief.docx")
     text = "\n".join(paragraph.text for paragraph in brief.paragraphs)
     assert "generated data" in text

@@ -1,7 +1,13 @@
+import json
+import re
+
+import lxml.html
 import openpyxl
 import pandas as pd
 import pytest
 from browser import opened
+from evidence import PARSER, unseen_numbers
+from readers import NO_FAULTS, faults_in_chromium, faults_in_firefox
 from support import snakemake
 
 pytestmark = pytest.mark.xdist_group("demo")
@@ -29,6 +35,30 @@ def test_the_page_draws_sorts_and_filters_offline(demo_study):
         assert counts == sorted(counts, reverse=True)
         table.get_by_role("searchbox").fill("season")
         assert table.locator("tbody tr:visible").count() == 4
+
+
+def test_every_number_in_a_sentence_is_shown_at_its_evidence(demo_study):
+    assert unseen_numbers(demo_study / "results/report.html") == []
+
+
+def test_it_has_no_fault_at_any_width_in_chromium(demo_study):
+    assert faults_in_chromium(demo_study / "results/report.html") == NO_FAULTS
+
+
+def test_it_has_no_fault_at_any_width_in_firefox(demo_study, tmp_path):
+    assert faults_in_firefox(demo_study / "results/report.html", tmp_path) == NO_FAULTS
+
+
+def test_a_study_in_the_us_has_no_british_term_or_metric_length(demo_study):
+    page = lxml.html.fromstring((demo_study / "results/report.html").read_bytes(), parser=PARSER)
+    words = page.xpath("//main//text()[not(ancestor::section[@id='methods'] or ancestor::code)]")
+    charts = json.loads(page.get_element_by_id("chart-specifications").text)
+    labels = re.findall(r'"([A-Z0-9][^"]*)"', json.dumps(charts))
+    british = re.compile(
+        r"(?i)\b(junction|kerb|manoeuvre|metre|footway)s?\b|[\d(] ?(m|km|m/s)\b(?!/h)"
+    )
+    assert [text for text in [*words, *labels] if british.search(text)] == []
+    assert {"Feet", "At intersections"} <= set(labels)
 
 
 def test_the_page_prints_without_cutting_anything_off(demo_study):

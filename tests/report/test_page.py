@@ -2,8 +2,6 @@
 
 import csv
 import io
-import shutil
-import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -16,6 +14,7 @@ import shapely
 import vl_convert
 from browser import DESKTOP_PX, LAPTOP_PX, PHONE_PX, chromium, tab, unfold, wait_for_charts
 from playwright.sync_api import expect
+from readers import through_libreoffice
 
 from crashflow.config.places import BasemapSettings
 from crashflow.report.blocks import Figure, Section, Table
@@ -234,13 +233,8 @@ def test_the_map_says_when_its_tiles_fail(browser, tile_server, tmp_path, folder
 
 @pytest.mark.long
 def test_libreoffice_finds_each_table_under_its_number_in_the_page(report, tmp_path):
-    if not shutil.which("soffice"):
-        pytest.skip("LibreOffice is not on the PATH")
     write_workbook(sections(), "Leeds", "", tmp_path / "tables.xlsx")
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "again"]
-    subprocess.run([*command, "tables.xlsx"], cwd=tmp_path, check=True, capture_output=True)
-    book = openpyxl.load_workbook(tmp_path / "again/tables.xlsx")
+    book = openpyxl.load_workbook(through_libreoffice(tmp_path / "tables.xlsx", "xlsx", tmp_path))
     assert book.sheetnames == ["Contents", "Table 1", "Table 2", "Table 3"]
     assert "<span>Table 3.</span> Priorities" in report.read_text("utf-8")
     assert book["Table 3"]["A1"].value == "Priorities"

@@ -97,6 +97,14 @@ def _cautions(tables: Tables, summary: Any, subject: Subject) -> Iterator[str]:
             f"Costs in {' and '.join(sorted(set(foreign['currency'])))} are not used, since the "
             f"study is in {summary.currency}. Convert them in the table of countermeasures."
         )
+    if not summary.is_exact:
+        yield (
+            "There are too many ways to combine the options to try them all, so a slightly better "
+            "set may exist."
+        )
+
+
+def _counted_cautions(options: pd.DataFrame, summary: Any) -> Iterator[str]:
     if options["is_table_cost"].any():
         yield (
             f"Of the {len(options):,} options, {options['cost'].count():,} have a cost, and only "
@@ -108,11 +116,6 @@ def _cautions(tables: Tables, summary: Any, subject: Subject) -> Iterator[str]:
         yield (
             f"Left out of the budget: {counted(count, 'option')} at sites that were rebuilt during "
             "the records, whose crashes are partly from before the work."
-        )
-    if not summary.is_exact:
-        yield (
-            "There are too many ways to combine the options to try them all, so a slightly better "
-            "set may exist."
         )
 
 
@@ -142,4 +145,6 @@ def findings(tables: Tables, subject: Subject) -> Iterator[Finding]:
         len(options),
     )
     for sentence in _cautions(tables, summary, subject):
+        yield Finding(sentence, "programme", kind="warning")
+    for sentence in _counted_cautions(options, summary):
         yield Finding(sentence, "programme-counts", kind="warning")

@@ -144,7 +144,7 @@ def interaction_charts(interactions: pd.DataFrame, labels: Labels) -> alt.Concat
     """Draw a grid of probabilities for each pair of variables."""
     top = interactions["probability"].max()
     digits = ".0%" if top > 0.1 else ".1%"
-    ink = alt.condition(alt.datum.value > 0.66 * top, alt.value("white"), alt.value(INK))
+    ink = alt.condition(alt.datum.value > 0.55 * top, alt.value("white"), alt.value(INK))
     panels = []
     for (first, second), rows in interactions.groupby(["variable", "second_variable"], sort=False):
         y, x = (
@@ -160,7 +160,11 @@ def interaction_charts(interactions: pd.DataFrame, labels: Labels) -> alt.Concat
             x=alt.X("x:N", sort=x_order, title=None, axis=alt.Axis(labelAngle=-35, labelLimit=140)),
             y=alt.Y("y:N", sort=y_order, title=None, axis=alt.Axis(labelLimit=140)),
         )
-        shade = alt.Color("value:Q", legend=None, scale=alt.Scale(domain=[0, top]))
+        shade = alt.Color(
+            "value:Q",
+            legend=None,
+            scale=alt.Scale(domain=[0, top], range=["#f4f6f8", "#00507d"], interpolate="rgb"),
+        )
         text = base.mark_text(fontSize=11).encode(
             text=alt.Text("value:Q", format=digits), color=ink
         )

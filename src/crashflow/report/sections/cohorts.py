@@ -141,8 +141,10 @@ class _Cohort(CohortBuilder):
             values |= {"With a known severity": f"{known:,}"} if known < size else {}
             words = severe_words(self.labels, self.noun)
             values |= {words.capitalize(): f"{severe:,}", f"Share {words}": percent(share, 1)}
-        others = self.read("variables")["variable"] != "severity"
-        self.tiles(values | {"Variables besides severity": f"{others.sum():,}"}, "size")
+        if (self.read("findings")["kind"] == "warning").any():
+            others = self.read("variables")["variable"] != "severity"
+            values["Variables besides severity"] = f"{others.sum():,}"
+        self.tiles(values, "size")
 
     def severe_shares(self, by_target: pd.DataFrame, target: str) -> None:
         if len(shares := _severe_shares(by_target)):

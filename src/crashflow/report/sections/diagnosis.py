@@ -128,7 +128,7 @@ class _Diagnosis(SectionBuilder):
                 "harmful kinds on each approach. Arrows are the first two units, straight where no "
                 "turn is recorded, and dashed for people on foot or by bicycle. Orange kinds "
                 f"include a {self.labels.severe.crashes} crash, and grey ones no injury. It is not "
-                "to scale.",
+                "to scale. Where only one unit is on record, it may have hit a pedestrian.",
             )
 
 

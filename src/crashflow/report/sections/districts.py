@@ -16,6 +16,7 @@ from crashflow.results.folder import Results
 from crashflow.results.schemas.districts import PER_RESIDENTS
 from crashflow.wording.casualties import outcome_words
 from crashflow.wording.emphasis import AREAS
+from crashflow.wording.quantities import percent
 
 MOST_CHARTED, MOST_LABELLED, MOST_LISTED = 30, 12, 1000
 RATE = f"A year per {PER_RESIDENTS:,} residents"
@@ -29,11 +30,12 @@ METHOD = (
 
 
 def _emphasis_chart(areas: pd.DataFrame) -> alt.LayerChart:
-    bars = alt.Chart(pick(areas, "area share"), width=520).encode(
+    rows = pick(areas, "area share").assign(text=areas["share"].map(percent))
+    bars = alt.Chart(rows, width=520).encode(
         alt.X("share:Q", title=None).axis(format=".0%", tickCount=5),
         alt.Y("area:N", title=None, sort=None),
     )
-    values = bars.mark_text(align="left", dx=4).encode(text=alt.Text("share:Q", format=".0%"))
+    values = bars.mark_text(align="left", dx=4).encode(text="text:N")
     return bars.mark_bar() + values
 
 
@@ -136,7 +138,7 @@ class _Districts(SectionBuilder):
             self.figure(
                 "map", "The districts", _map(outlines, districts, what, self.study), HOW_TO_USE
             )
-        caption = f"Fatal and serious count {summary['unit']}."
+        caption = f"The columns on severity count {summary['unit']}."
         if aside := summary["outside"] + summary["unplaced"]:
             caption += (
                 f" Of all {summary['severe']:,}, {aside:,} are left out: {summary['outside']:,} "

@@ -78,14 +78,15 @@ def _years_chart(hotspots: pd.DataFrame, years: pd.DataFrame) -> alt.FacetChart:
 
 
 def _backtest_chart(backtest: pd.DataFrame) -> alt.LayerChart:
-    bars = alt.Chart(backtest[["method", "caught"]], width=520).encode(
+    rows = backtest[["method", "caught"]].assign(text=[percent(n, 1) for n in backtest["caught"]])
+    bars = alt.Chart(rows, width=520).encode(
         alt.X("caught:Q", title="Share of the other crashes inside").axis(
-            format=".0%", tickCount=6
+            format=".1~%", tickCount=6
         ),
         alt.Y("method:N", title=None, sort=None),
     )
     ours = alt.when(alt.datum.method == "Hotspots").then(alt.value(BLUE)).otherwise(alt.value(GREY))
-    values = bars.mark_text(align="left", dx=4).encode(text=alt.Text("caught:Q", format=".1%"))
+    values = bars.mark_text(align="left", dx=4).encode(text="text:N")
     return bars.mark_bar().encode(color=ours) + values
 
 
@@ -130,7 +131,7 @@ class _Hotspots(PlaceBuilder):
         worst, rank = pick(hotspots[is_listed], COLUMNS), {"hotspot_id": "Rank"}
         caption = (
             f"The rank follows the smoothed count of {self.labels.severe.crashes} crashes, so that "
-            "one unlucky crash does not decide it. The trend is that of the hotspot's share of all "
+            "one unlucky crash does not decide it. Any trend is that of the hotspot's share of all "
             "crashes."
         ) + no_conditions_remark(worst)
         self.table("table", "The worst hotspots", worst, caption, headers=rank, map="hotspots-map")

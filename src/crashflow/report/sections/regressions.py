@@ -81,7 +81,15 @@ class Regressions(CohortBuilder):
         partners = odds["together_with"].map(self.labels.variable, na_action="ignore")
         lower_by = (1 - odds["odds_ratio"]).where(odds["odds_ratio"] < 1)
         table = pick(odds.assign(together_with=partners, lower_by=lower_by), pair + ODDS_COLUMNS)
-        self.table("odds-table", "All the odds ratios", table, caption, folded=True, page_rows=1000)
+        self.table(
+            "odds-table",
+            "All the odds ratios",
+            table,
+            caption,
+            folded=True,
+            page_rows=1000,
+            headers={"low": ("95% from", ".2f"), "high": ("95% to", ".2f")},
+        )
         recording = pick(self.read("recording"), pair + "variable known known_against doubt")
         caption = "Years that lack a variable are not counted. One in doubt gives no finding."
         title = "How often each variable is known, by severity"

@@ -156,9 +156,10 @@ class _Risk(PlaceBuilder):
         self.figure("map", title, chart, caption)
         self.figure("hours", "Crashes expected at all hotspots together", _hours_chart(shown))
         names = self.results.columns("hotspots/hotspots", ["hotspot_id", "name"])
-        peaks = pick(riskiest_hours(forecast, names), "date hour times name one_in")
-        peaks["date"] = peaks["date"].dt.strftime(DAY_FORMAT)
-        self.table("peaks", "The riskiest hours", peaks, headers={"name": "Place most at risk"})
+        if (self.read("findings")["evidence"] == "risk-peaks").any():
+            peaks = pick(riskiest_hours(forecast, names), "date hour times name one_in")
+            peaks["date"] = peaks["date"].dt.strftime(DAY_FORMAT)
+            self.table("peaks", "The riskiest hours", peaks, headers={"name": "Place most at risk"})
         totals = forecast.groupby("hotspot_id", as_index=False)["expected"].sum()
         busiest = names.merge(totals).sort_values("expected", ascending=False)
         title = f"The hotspots by crashes expected in {counted(forecast['date'].nunique(), 'day')}"
