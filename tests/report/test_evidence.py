@@ -32,6 +32,6 @@ BLOCKS = [
 def test_only_what_the_link_shows_counts(tmp_path, sentence, evidence, lacking):
     section = Section("all", "All", BLOCKS, findings_table([Finding(sentence, evidence)]))
     (path := tmp_path / "report.html").write_text(
-        render_page([section], {}, Summary(""), ""), "utf-8"
+        render_page([section], {}, Summary(""), "", ""), "utf-8"
     )
     assert [number for *_, numbers in unseen_numbers(path) for number in numbers] == lacking

@@ -120,7 +120,7 @@ def _back_test(backtest: pd.DataFrame, summary: pd.Series) -> Finding:
     )
     return Finding(
         f"Hotspots found among {training_crashes(summary)} held {before} of those, and {later} of "
-        f"the other {ours['crashes']:,}. The top cells of a {grid['method']}, of the same area, "
+        f"the other {ours['crashes']:,}. The top cells of the {grid['method']}, of the same area, "
         f"held {gridded} of the others.",
         "hotspots-backtest",
         int(ours["crashes"]),

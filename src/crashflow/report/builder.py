@@ -12,6 +12,7 @@ from crashflow.results.folder import Results
 from crashflow.wording.anchors import cohort_anchor
 from crashflow.wording.findings import without_remedies
 from crashflow.wording.labels import Labels, readable
+from crashflow.wording.years import year_ranges
 
 Headers = Mapping[str, str | tuple[str, str]]
 """A column's header, or its header and format. Any other column is headed by its name."""
@@ -45,6 +46,12 @@ class SectionBuilder:
     def read(self, table: str) -> Any:
         """Return a result table of the section's folder."""
         return self.results[f"{self.folder}/{table}"]
+
+    def partial_years_remark(self) -> str:
+        """Return a sentence for the caption of counts by year, if some year is incomplete."""
+        coverage = self.results["records/coverage"]
+        years = coverage.loc[(coverage["table"] == "crashes") & coverage["partial"], "year"]
+        return f"The records cover only part of {year_ranges(years)}." if len(years) else ""
 
     def heading(self, text: str, exhibit: str = "") -> None:
         """Add a heading. With an `exhibit`, findings can link to it."""

@@ -43,7 +43,7 @@ def _totals(table: Table) -> list[str]:
 
 def _with_code(text: str) -> Markup:
     """Set the names of settings and commands, which messages put in backticks, as code."""
-    return Markup(re.sub(r"`([a-z][a-z_. ]*)`", r"<code>\1</code>", str(escape(text))))
+    return Markup(re.sub(r"`([a-z][a-z0-9_.:/ ]*)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _findings(section: Section) -> list[dict[str, Any]]:

@@ -13,7 +13,7 @@ from crashflow.wording.us_customary import HEADED_UNIT, UNITS, in_us_words, us_d
 
 QUOTING_SECTIONS = ("records", "methods")
 """Their cells quote the user's files and settings."""
-QUOTING_COLUMNS = ("Source", "Recording", "Crosswalk", "District", "Crash")
+QUOTING_COLUMNS = ("Source", "Recording", "Crosswalk", "District", "Crash", "Road class", "Term")
 
 
 def are_us_units(results: Results, units: str | None, country: str | None = None) -> bool:

@@ -16,7 +16,7 @@ TERMS = {
     "colour": "color", "neighbour": "neighbor", "manoeuvre": "maneuver", "metre": "meter",
     "grey": "gray", "motorway": "freeway", "carriageway": "roadway", "footway": "sidewalk",
     "centred": "centered", "neighbouring": "neighboring", "penalised": "penalized",
-    "learnt": "learned", "labelled": "labeled", "travelling": "traveling",
+    "autumn": "fall", "learnt": "learned", "labelled": "labeled", "travelling": "traveling",
 }  # fmt: skip
 _LITERAL = re.compile(r"(`[^`]*`|(?<!\w)'[^']*'(?!\w)|\S*(?:_|\w\.[a-z]|results/)\S*)")
 """Settings, quoted values and files' names."""

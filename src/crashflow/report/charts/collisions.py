@@ -115,9 +115,9 @@ def _kerbs(sides: set[str]) -> pd.DataFrame:
 
 
 def _count_words(group: Any, severe_words: str) -> list[str]:
-    other = {"pedestrian": " · pedestrian", "cyclist": " · cyclist", "": " · one unit"}
+    other = {"pedestrian": " · ped.", "cyclist": " · cyclist", "": " · one unit"}
     users = other.get(group.second_user if group.first_user == "vehicle" else group.first_user, "")
-    harm = [f"{group.injury} injury"] * bool(group.injury) + [
+    harm = [f"{group.injury} inj."] * bool(group.injury) + [
         f"{group.severe} {severe_words}"
     ] * bool(group.severe)
     return [f"{group.crashes}{users}", ", ".join(harm)]

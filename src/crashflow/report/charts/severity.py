@@ -148,8 +148,9 @@ def confusion_chart(counts: pd.DataFrame, class_labels: dict[str, str]) -> alt.L
             "text": [f"{n:,} ({s:.0%})" for n, s in zip(counts["count"], share, strict=True)],
         }
     )
-    axis = alt.Axis(labelAngle=0, orient="top", labelLimit=145)
-    base = alt.Chart(cells, width=alt.Step(150), height=alt.Step(44)).encode(
+    axis = alt.Axis(labelAngle=0, orient="top")
+    step_px = max(150, 7 * cells["predicted"].str.len().max())
+    base = alt.Chart(cells, width=alt.Step(int(step_px)), height=alt.Step(44)).encode(
         x=alt.X("predicted:N", sort=None, title="Predicted", axis=axis),
         y=alt.Y("observed:N", sort=None, title="Observed"),
     )

@@ -170,7 +170,9 @@ class _Cohort(CohortBuilder):
             self.figure("severity-shares", title, chart, f"The number of {noun} is in brackets.")
             self.severe_shares(by_target, target)
         if years["year"].nunique() > 1:
-            self.figure("years", f"{readable(noun)} by year", _years_chart(years, labels, noun))
+            caption = "" if self.cohort.table else self.partial_years_remark()
+            bars = _years_chart(years, labels, noun)
+            self.figure("years", f"{readable(noun)} by year", bars, caption)
         self.descriptives(counts, target)
 
 

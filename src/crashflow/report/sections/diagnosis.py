@@ -116,7 +116,13 @@ class _Diagnosis(SectionBuilder):
             rows = pick(
                 _profile(own("profiles"), self.labels), "variable level crashes injury severe"
             )
-            self.table(f"{exhibit}-profile", f"{place.name}: its crashes", rows, folded=True)
+            self.table(
+                f"{exhibit}-profile",
+                f"{place.name}: its crashes",
+                rows,
+                self.partial_years_remark(),
+                folded=True,
+            )
         if len(groups := collision_groups(own("movements"))):
             streets = own("arms").set_index("side")["street"].fillna("").to_dict()
             severe = "severe" if self.labels.records_serious else "fatal"
@@ -128,7 +134,8 @@ class _Diagnosis(SectionBuilder):
                 "harmful kinds on each approach. Arrows are the first two units, straight where no "
                 "turn is recorded, and dashed for people on foot or by bicycle. Orange kinds "
                 f"include a {self.labels.severe.crashes} crash, and grey ones no injury. It is not "
-                "to scale. Where only one unit is on record, it may have hit a pedestrian.",
+                "to scale. Where only one unit is on record, it may have hit a pedestrian (ped.). "
+                "Under each count are those with an injury (inj.).",
             )
 
 

@@ -144,7 +144,13 @@ class _Hotspots(PlaceBuilder):
     def over_time(self, hotspots: Any, summary: pd.Series) -> None:
         if (years := self.read("years"))["year"].nunique() > 1:
             chart = _years_chart(hotspots, years)
-            self.figure("years", "The worst hotspots by year", chart, folded=True)
+            self.figure(
+                "years",
+                "The worst hotspots by year",
+                chart,
+                self.partial_years_remark(),
+                folded=True,
+            )
         if len(backtest := self.read("backtest")):
             self.figure(
                 "backtest-chart",

@@ -120,8 +120,9 @@ class _Programme(PlaceBuilder):
     def chosen(self, chosen: pd.DataFrame) -> None:
         total = chosen.sum(numeric_only=True)
         ratio = total["benefit"] / (total["cost"] + total["upkeep"])
-        returns = f" Benefit ÷ cost, with upkeep: {about(ratio)}." if total["benefit"] else ""
-        columns = "measure acts_on check cost prevented_a_year harm_prevented_a_year"
+        is_priced = total["benefit"] and not total["is_table_cost"]
+        returns = f" Benefit ÷ cost, with upkeep: {about(ratio)}." if is_priced else ""
+        columns = "name measure acts_on check cost prevented_a_year harm_prevented_a_year"
         aim = {"net_benefit": "benefit less cost", "harm": f"{self.noun} prevented"}
         self.table(
             "chosen",
