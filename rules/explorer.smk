@@ -46,6 +46,7 @@ rule title_explorer:
         mem_mb=memory_mb(200, per_input_mb=4),
         runtime=runtime_min(5, per_input_gb=5),
     params:
+        title=value(study.title),
         code=code_hash("add_title"),
     script:
         "../scripts/add_title.py"

@@ -95,7 +95,9 @@ def _verdict(tables: Tables, subject: Subject) -> list[Finding]:
         headline=not lasting,
         kind="warning",
     )
-    ranked = f"The first-ranked of them is {_record(table.iloc[0], period)}."
+    ranked = (
+        f"The first-ranked hotspot, which could be chance, is {_record(table.iloc[0], period)}."
+    )
     if lasting:
         return [*named, caution]
     return [caution, Finding(ranked, "hotspots-table", first.count)]

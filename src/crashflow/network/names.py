@@ -116,6 +116,7 @@ class Namer:
         street = self._network.segments["street"].to_numpy()[self._segment]
         one, other = first.reindex(self._site), second.reindex(self._site)
         crossing = one["name"].mask(one["street"] == street, other["name"].array)
+        crossing = crossing.mask(crossing.str.contains(ASSET_CODE.pattern, na=False))
         at_junction = self._network.sites["is_junction"].to_numpy()[self._site]
         along = crossing.where(at_junction).reset_index(drop=True).groupby(self._route)
         behind, ahead = along.ffill(), along.bfill()
@@ -136,7 +137,10 @@ class Namer:
         # Two meetings of the same streets get one name first, whichever is busier at each.
         junctions = junctions.where(sites["is_junction"]).groupby(list(pair)).transform("first")
         junctions = told_apart(junctions.where(sites["is_junction"]), sites["x"], sites["y"])
-        return junctions.where(sites["is_junction"], first["name"] + self._between(first, second))
+        links = first["name"].str.replace(r"^(\d+)$", r"Route \1", regex=True) + self._between(
+            first, second
+        )
+        return junctions.where(sites["is_junction"], links)
 
     def junction(self, site: int) -> str:
         """Name a junction by its streets, else by a street near it."""

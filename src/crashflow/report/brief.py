@@ -17,7 +17,7 @@ from crashflow.report.summary import Statement, Summary
 A4_MM, LETTER_MM = (210, 297), (215.9, 279.4)
 LETTER_COUNTRIES = ("US", "CA", "MX")
 MARGIN_MM, TALLEST_FIGURE_MM = 22, 95
-MOST_ROWS, MOST_NUMBERS, MOST_SENTENCES = 8, 4, 4
+MOST_ROWS, MOST_SENTENCES = 8, 4
 INK = RGBColor(0x1D, 0x27, 0x33)
 LIMITS = (
     "The figures are of crashes that the police recorded. Others are missing, and more so for "
@@ -101,13 +101,13 @@ class _Brief:
             if explained:
                 self.paragraph(figure.caption, "Caption")
 
-    def table(self, name: str, texts: Sequence[str]) -> None:
-        """Add the first rows of a report's table: the columns `texts`, and its first numbers."""
+    def table(self, name: str, texts: Sequence[str], numbers: int) -> None:
+        """Add the first rows of a report's table: the columns `texts`, and its first `numbers`."""
         source = self._exhibits.get(name)
         if not isinstance(source, Table) or source.frame.empty:
             return
         formats = column_formats(source)
-        rows = source.frame.filter([*texts, *list(formats)[:MOST_NUMBERS]]).head(MOST_ROWS)
+        rows = source.frame.filter([*texts, *list(formats)[:numbers]]).head(MOST_ROWS)
         cut = (
             f": the first {len(rows)} of {len(source.frame):,}"
             if len(rows) < len(source.frame)
@@ -165,16 +165,17 @@ def write_brief(
     brief.findings("districts")
     brief.figure("districts-emphasis-chart")
     brief.figure("districts-chart")
-    brief.heading("The places that need it most")
+    brief.heading("The places that need it most" if summary.places else "Where crashes happened")
     brief.findings("screening", "screening-network")
     brief.findings("hotspots", "hotspots-table")
     brief.figure("screening-map", "hotspots-map")
-    brief.table("diagnosis-places", ["Place"])
+    brief.table("diagnosis-places", ["Place"], numbers=4)
     brief.findings("diagnosis")
     brief.heading("What to build first")
     brief.statements(summary.funding)
     if summary.places and (listed := summary.places[0].evidence).startswith("programme"):
-        brief.table(listed, ["Place", "Measure", "Where"])
+        # The ratio of benefit to cost comes next, and is not for quoting without its cautions.
+        brief.table(listed, ["Place", "Measure", "Where"], numbers=3)
     brief.figure("programme-curve")
     brief.heading("Did earlier projects work?")
     brief.findings("evaluation")

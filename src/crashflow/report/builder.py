@@ -53,6 +53,16 @@ class SectionBuilder:
         years = coverage.loc[(coverage["table"] == "crashes") & coverage["partial"], "year"]
         return f"The records cover only part of {year_ranges(years)}." if len(years) else ""
 
+    def road_users_remark(self) -> str:
+        """Return a sentence for counts of pedestrians and cyclists, if their recording changed."""
+        years = self.results["records/recording_changes"].query("variable == 'mode'")["year"]
+        if years.empty:
+            return ""
+        return (
+            f" The recording of road users changed in {year_ranges(years)}, so the counts with a "
+            "pedestrian or a cyclist may be too low."
+        )
+
     def heading(self, text: str, exhibit: str = "") -> None:
         """Add a heading. With an `exhibit`, findings can link to it."""
         self.blocks.append(Heading(text, exhibit and f"{self.anchor}-{exhibit}"))

@@ -128,7 +128,7 @@ def dependence_charts(
             x = alt.X("at:Q", title=None, scale=alt.Scale(zero=False, nice=False))
             base = base.encode(x=x.axis(tickCount=4), y=alt.Y("value:Q", **measure))
         else:
-            y = alt.Y("at:N", sort=None, title=None, axis=alt.Axis(labelLimit=140))
+            y = alt.Y("at:N", sort=None, title=None, axis=alt.Axis(labelLimit=180))
             base = base.encode(x=alt.X("value:Q", **measure), y=y)
         single = base.transform_filter("datum.row >= 0").mark_line(color=SKY, strokeWidth=0.6)
         point = alt.OverlayMarkDef(color=INK, size=12 if is_number else 45)
@@ -157,8 +157,8 @@ def interaction_charts(interactions: pd.DataFrame, labels: Labels) -> alt.Concat
         y_order, x_order, cells = list(y.unique()), list(x.unique()), cells.dropna()
         title = f"{labels.variable(first)}, by {labels.variable(second).lower()}"
         base = alt.Chart(cells, width=PANEL_WIDTH_PX, height=alt.Step(24), title=title).encode(
-            x=alt.X("x:N", sort=x_order, title=None, axis=alt.Axis(labelAngle=-35, labelLimit=140)),
-            y=alt.Y("y:N", sort=y_order, title=None, axis=alt.Axis(labelLimit=140)),
+            x=alt.X("x:N", sort=x_order, title=None, axis=alt.Axis(labelAngle=-35, labelLimit=180)),
+            y=alt.Y("y:N", sort=y_order, title=None, axis=alt.Axis(labelLimit=180)),
         )
         shade = alt.Color(
             "value:Q",

@@ -74,7 +74,8 @@ class _Diagnosis(SectionBuilder):
             f"The diagnosed places, {period}",
             pick(rows, f"listed name {TOLL} problems"),
             "Similar places are junctions, or roads between them, of the same class and control. "
-            "About one listed problem in twenty may be chance. The workbook lists the crashes.",
+            "About one listed problem in twenty may be chance. The workbook lists the crashes."
+            + self.road_users_remark(),
         )
         tests = pick(self.named(self.problems), "name item among count known expected q_value")
         self.table("problems", "Every over-represented circumstance", tests, page_rows=0)
@@ -108,7 +109,12 @@ class _Diagnosis(SectionBuilder):
                 for mode in ("pedestrian", "cyclist")
             ]
             rows = pd.DataFrame(counts, columns=["involving", "crashes", "severe", "killed"])
-            self.table(f"{exhibit}-users", f"{place.name}: people walking or cycling", rows)
+            self.table(
+                f"{exhibit}-users",
+                f"{place.name}: people walking or cycling",
+                rows,
+                self.road_users_remark(),
+            )
         if len(problems := own("problems")):
             rows = pick(problems, "item among count known expected q_value")
             self.table(f"{exhibit}-problems", f"{place.name}: more than at similar places", rows)

@@ -30,7 +30,7 @@ HEADERS: Headers = {
     "cmf": ("CMF", ".2f"),
     "second_cmf": ("Second CMF", ".2f"),
     "added_a_year": ("Other crashes added a year", ",.2f"),
-    "prevented_a_year": ("Crashes prevented a year", ",.3f"),
+    "prevented_a_year": ("Crashes prevented a year, less any added", ",.3f"),
     "prevented_low": ("Crashes, 95% from", ",.2f"),
     "prevented_high": ("Crashes, 95% to", ",.2f"),
     "harm_prevented_low": ("95% from", ",.3f"),

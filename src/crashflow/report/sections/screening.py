@@ -99,7 +99,8 @@ class _Screening(PlaceBuilder):
             pick(priorities, columns),
             f"Expected is the {noun} that the place would have in such a period, chance aside. "
             "Excess is how many more that is than similar roads have. The measures are candidates "
-            f"for a site visit, not designs.{no_conditions_remark(priorities)}{work}",
+            f"for a site visit, not designs.{no_conditions_remark(priorities)}{work}"
+            + self.road_users_remark(),
             map="screening-map",
         )
         caption = "Where intervals overlap, the order between places is not sure."

@@ -26,14 +26,20 @@ CONTROLS = {"signal": "junction with signals", "roundabout": "roundabout"}
 AMONG = {"all": "All", "without_crash": "With none in the earlier years"}
 
 
+def _class_words(road_class: str) -> str:
+    return f"class {road_class}" if road_class.isdigit() else road_class
+
+
 def _described(kind: Any) -> str:
     if kind.kind == "junction":
         classes = (
-            "" if kind.road_class == UNKNOWN else f": {kind.road_class} with {kind.minor_class}"
+            ""
+            if kind.road_class == UNKNOWN
+            else f": {_class_words(kind.road_class)} with {_class_words(str(kind.minor_class))}"
         )
         arms = "Four-arm or larger" if kind.four_arms else "Three-arm"
         return f"{arms} {CONTROLS.get(kind.control, 'junction')}{classes}"
-    traits = [kind.road_class] * (kind.road_class != UNKNOWN)
+    traits = [_class_words(kind.road_class)] * (kind.road_class != UNKNOWN)
     traits += [f"limit {kind.speed_limit}"] * pd.notna(kind.speed_limit)
     return f"{'Divided road' if kind.divided else 'Road'}: {', '.join(traits)}".removesuffix(": ")
 

@@ -27,8 +27,9 @@ def _counted(rows: pd.DataFrame) -> list[str]:
 def _chart(trends: pd.DataFrame) -> alt.FacetChart:
     rows = trends.assign(panel=trends["group"] + ": " + trends["outcome"].str.lower())
     rows = pick(rows, "panel year count partial rolling_mean adjusted")
+    every_year = list(range(rows["year"].min(), rows["year"].max() + 1))
     base = alt.Chart(rows, width=330, height=160).encode(
-        x=alt.X("year:O", title=None, axis=alt.Axis(labelAngle=-45)),
+        x=alt.X("year:O", title=None, axis=alt.Axis(labelAngle=-45)).scale(domain=every_year),
         tooltip=["year:O", "count:Q", alt.Tooltip("rolling_mean:Q", title="five-year mean")],
     )
     bars = base.mark_bar(color=SKY).encode(
