@@ -266,3 +266,11 @@ def test_tiles_load_only_when_asked_for_and_a_failure_is_told(browser, tmp_path)
             page.click(".leaflet-control-zoom-in")
             expect(page.locator("#hint")).to_contain_text("did not load")
         server.shutdown()
+
+
+def test_its_terms_follow_the_country(browser, tmp_path):
+    tables = town(200) | {"records/source": pd.DataFrame({"country": ["US-AZ"]})}
+    with opened(browser, write_town(tmp_path, tables)) as page:
+        page.get_by_placeholder("Street, intersection or crash no.").fill("avenue 3")
+        assert "Intersection," in page.inner_text("#matches")
+        assert not re.search("(?i)junction|colour", page.inner_text("body"))

@@ -3,6 +3,7 @@
 const REACH_PX = 9;
 const MOST_ZOOM = 19;
 const MOST_PINS = 15;
+const PIN_PX = 22;
 const STRAY_SHARE = 0.002;
 const FIX_THE_MAP = "openstreetmap.org/fixthemap"; // The default tiles' terms ask for a link to it.
 const asMarkup = (text) => element("span", {}, text).innerHTML;
@@ -106,9 +107,14 @@ class CrashMap {
 
   pin(listed) {
     this.pins.clearLayers();
+    const taken = [];
     for (const { latitude, longitude, rank, source, kind, name, link } of listed) {
-      const icon = L.divIcon({ className: `rank ${source}`, html: String(rank), iconSize: [22, 20], iconAnchor: [-4, 24] });
-      const pin = L.marker([latitude, longitude], { icon, title: `${kind}: ${name}`, zIndexOffset: -100 * rank, keyboard: false });
+      // One that would cover an earlier one waits for a closer zoom.
+      const point = this.map.project([latitude, longitude]);
+      if (taken.some((other) => other.distanceTo(point) < PIN_PX)) continue;
+      taken.push(point);
+      const icon = L.divIcon({ className: `rank ${source}`, html: String(rank), iconSize: [PIN_PX, 20], iconAnchor: [-4, 24] });
+      const pin = L.marker([latitude, longitude], { icon, title: `${kind}: ${name}`, keyboard: false });
       pin.on("click", () => (location.hash = link)).addTo(this.pins);
     }
   }

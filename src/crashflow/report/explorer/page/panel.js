@@ -85,7 +85,7 @@ class Panel {
     const titles = { named: "Named places", priority: "Priorities", hotspot: "Hotspots" };
     return Object.entries(titles).map(([source, title]) => {
       const listed = this.places.listed.filter((place) => place.source === source);
-      return listed.length && [heading(title), this.growing(listed.length, FIRST_LISTED, (count) => element("div", { className: "choices" }, listed.slice(0, count).map(button)))];
+      return listed.length && [heading(title), source === "hotspot" && note("report.html says whether these could be chance."), this.growing(listed.length, FIRST_LISTED, (count) => element("div", { className: "choices" }, listed.slice(0, count).map(button)))];
     });
   }
 
