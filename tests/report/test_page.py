@@ -18,9 +18,9 @@ from readers import through_libreoffice
 
 from crashflow.config.places import BasemapSettings
 from crashflow.report.blocks import Figure, Section, Table
-from crashflow.report.charts.library import chart_library
+from crashflow.report.charts.library import VEGA_LITE_VERSION, chart_library
 from crashflow.report.charts.maps import Map
-from crashflow.report.charts.specification import VEGA_LITE_VERSION, specification, titled
+from crashflow.report.charts.specification import specification, titled
 from crashflow.report.formats import cell_text
 from crashflow.report.page import render_page
 from crashflow.report.summary import Statement, Summary
