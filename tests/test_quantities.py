@@ -1,5 +1,7 @@
 import pytest
 
+from crashflow.wording.labels import Labels
+from crashflow.wording.phrases import phrase
 from crashflow.wording.quantities import percent
 from crashflow.wording.years import year_ranges
 
@@ -21,3 +23,8 @@ def test_nearly_all_is_not_rounded_to_all(share, words):
 
 def test_years_that_are_missing_are_not_spanned():
     assert year_ranges([2020, 2013, 2014, 2015]) == "2013 to 2015 and 2020"
+
+
+def test_a_crash_type_does_not_read_as_every_crash_with_that_road_user():
+    assert phrase("mode=pedestrian", Labels(), "crashes") == "involving a pedestrian"
+    assert phrase("crash_type=pedestrian", Labels(), "crashes") == "of the type “pedestrian”"

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -246,6 +247,15 @@ def test_an_exported_figure_has_its_title_and_the_notice():
     svg = vl_convert.vegalite_to_svg(chart, vl_version=VEGA_LITE_VERSION)
     assert ">Crashes by day<" in svg
     assert ">Generated data.<" in svg
+
+
+def test_an_exported_map_draws_its_streets_apart_as_one_line():
+    lines = [shapely.LineString([(-1.55, north), (-1.51, north)]) for north in (53.79, 53.82)]
+    view = Map.around(PLACES, BasemapSettings())
+    chart = view.chart(view.streets(gpd.GeoDataFrame({"name": ["High", "Low"]}, geometry=lines)))
+    svg = vl_convert.vegalite_to_svg(titled(specification(chart), "Map", ""), VEGA_LITE_VERSION)
+    (path,) = re.findall(r'mark-line role-mark.*?<path[^>]* d="([^"]*)"', svg)
+    assert re.sub("[^A-Z]", "", path) == "MLML"
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,14 @@ from crashflow.results.tables import Tables
 from crashflow.wording.anchors import cohort_anchor, user_name
 from crashflow.wording.findings import Finding, Subject
 from crashflow.wording.gate import Evidence, claim
-from crashflow.wording.phrases import allowing_for, phrase, phrases, predicate, variable_names
+from crashflow.wording.phrases import (
+    PARTS_OF_A_MODE,
+    allowing_for,
+    phrase,
+    phrases,
+    predicate,
+    variable_names,
+)
 from crashflow.wording.quantities import counted, counted_rows, percent
 
 RULES_PER_SCENARIO, RULES_FOR_SEVERITY = 3, 5
@@ -46,10 +53,12 @@ def _rule_claim(rule: Any, base_share: float, subject: Subject) -> Finding | Non
     if not pd.isna(rule.years_tested) and rule.years_tested > 1:
         basis.append(f"holds in {rule.years_held} of {rule.years_tested} years")
     basis += [allowing_for(rule.adjusted_for, labels), "describes crashes, not risk per trip"]
+    is_part = not PARTS_OF_A_MODE.isdisjoint(rule.antecedent)
+    caution = " Crashes of other types may involve such road users too." * is_part
     finding = Finding(
         f"Of the {rule.matching:,} {noun} {phrases(rule.antecedent, labels, noun)}, {rule.count:,} "
         f"({percent(rule.confidence)}) {predicate(rule.consequent, labels, noun)}, against "
-        f"{percent(base_share)} of all the {noun} in the study.",
+        f"{percent(base_share)} of all the {noun} in the study.{caution}",
         cohort_anchor(subject.name, "rules", rule.scenario),
         rule.count,
         " · ".join(basis),
@@ -113,6 +122,7 @@ def _rule_findings(rules: pd.DataFrame, scenarios: pd.DataFrame, subject: Subjec
         own = rules[rules["scenario"] == scenario.scenario]
         claims = _scenario_claims(own[own["finding"]], scenario, subject)
         found += _by_severe(claims) or [_no_rule(scenario, len(own) > 0, subject)]
+        claims = [one for one in claims if PARTS_OF_A_MODE.isdisjoint(one.items)]
         leading += claims if len(scenarios) == 1 else claims[:1]
     leading = _by_severe(leading)[:HEADLINES]
     return [replace(finding, headline=finding in leading) for finding in found]

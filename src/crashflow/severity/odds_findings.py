@@ -16,7 +16,7 @@ from crashflow.wording.anchors import cohort_anchor
 from crashflow.wording.findings import Finding, Subject
 from crashflow.wording.gate import ERROR_BUDGET, Evidence, claim
 from crashflow.wording.models import adjustment_phrase, outcome_phrase
-from crashflow.wording.phrases import phrase
+from crashflow.wording.phrases import PARTS_OF_A_MODE, phrase
 from crashflow.wording.quantities import percent
 from crashflow.wording.vocabulary import VARIABLES
 
@@ -156,6 +156,7 @@ def claimed_terms(tables: Tables, subject: Subject) -> Iterator[tuple[Any, Findi
         is_headline = bool(
             headlines < MOST_HEADLINES
             and term.fact not in NO_HEADLINE
+            and PARTS_OF_A_MODE.isdisjoint(finding.items)
             and term.further >= LEAST_HEADLINE_SHARE * words.fits.at[term.outcome, "cases"]
         )
         headlines += is_headline

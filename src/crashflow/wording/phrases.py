@@ -89,6 +89,8 @@ _VEHICLES = {
     "motorcycle": "a motorcycle or moped",
     "e_scooter": "an e-scooter",
 }
+PARTS_OF_A_MODE = frozenset({"crash_type=pedestrian", "crash_type=cyclist"})
+"""Crashes of other types involve them too, so these counts would mislead as a headline."""
 _OF_THE_CRASH = ("mode", "crash_type")
 _IN_OWN_WORDS = {
     "road_class": "on a road of class “{level}”",

@@ -148,10 +148,14 @@ class Map:
         names = names.where(names.isin(names.value_counts().index[:MOST_NAMES]), "Other road")
         kinds, labels = pd.factorize(names)
         runs, kind = self._runs(roads.geometry, kinds)
-        paths = [
+        paths: list[dict[str, Any]] = [
             {"name": name, **_gapped(*shapely.get_coordinates(runs[kind == at], return_index=True))}
             for at, name in enumerate(labels)
         ]
+        for path in paths:
+            # The gap keeps streets apart where `specification.titled` draws them as one line.
+            path["x"].append(None)
+            path["y"].append(None)
         return self._paths(paths, colour, width_px).encode(detail="name:N", tooltip="name:N")
 
     def numbered(self, places: pd.DataFrame, field: str, tooltip: list) -> list[alt.Chart]:

@@ -77,8 +77,18 @@ def specification(chart: alt.TopLevelMixin) -> dict[str, Any]:
     return {**spec, "config": {**CHART_CONFIG, **spec.get("config", {})}}
 
 
+def _as_one_line(layer: dict[str, Any]) -> dict[str, Any]:
+    """Join a map's streets, which only the pointer tells apart. Each costs a picture much time."""
+    encoding = layer.get("encoding", {})
+    if "detail" not in encoding:
+        return layer
+    return {**layer, "encoding": {axis: encoding[axis] for axis in ("x", "y")}}
+
+
 def titled(spec: dict[str, Any], title: str, notice: str) -> dict[str, Any]:
     """Return the chart with its title, for use away from the page."""
+    if spec["usermeta"].get("map"):
+        spec = {**spec, "layer": list(map(_as_one_line, spec["layer"]))}
     remarks = [text for text in (spec.get("title"), notice) if text and isinstance(text, str)]
     heading = {"text": textwrap.wrap(title, TITLE_LETTERS), "fontSize": 15, "offset": 12}
     return {**spec, "title": heading | ({"subtitle": remarks} if remarks else {})}
