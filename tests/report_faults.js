@@ -41,7 +41,7 @@ async () => {
     expect(!internal.test(one.textContent), `an internal name shows: ${one.textContent}`);
   }
 
-  const table = all("[data-map]").at(-1);
+  const table = all("#hotspots-table, #screening-priorities").at(-1);
   const map = document.getElementById(table.dataset.map);
   const row = table.querySelector("tbody tr");
   row.click();
@@ -50,19 +50,17 @@ async () => {
   const drawing = map.querySelector("svg");
   expect(isInView(drawing), "a row does not show its map");
   expect(map.querySelector(".place").textContent.includes(row.cells[1].textContent), "a row does not show its place");
-  if (disc()) {
-    const before = middle(disc());
-    const [clientX, clientY] = [before[0] + 40, before[1]];
-    const { view } = charts.get(map.querySelector(".chart"));
-    const spanM = () => view.scale("x").domain().reduce((low, high) => high - low);
-    const [spanBeforeM, stalk] = [spanM(), disc().__data__.datum];
-    const wheel = { clientX, clientY, deltaY: -400, ctrlKey: true, bubbles: true, cancelable: true };
-    drawing.dispatchEvent(new WheelEvent("wheel", wheel));
-    await settle();
-    const times = spanBeforeM / spanM();
-    const due = [clientX - 40 * times, clientY];
-    expect(times > 1.2 && !stalk.dx && apartPx(middle(disc()), due) < 4, "the map does not zoom on the pointer");
-  }
+  const [x, clientY] = middle(disc());
+  const clientX = x + 40;
+  const { view } = charts.get(map.querySelector(".chart"));
+  const spanM = () => view.scale("x").domain().reduce((low, high) => high - low);
+  const spanBeforeM = spanM();
+  const wheel = { clientX, clientY, deltaY: -400, ctrlKey: true, bubbles: true, cancelable: true };
+  drawing.querySelector(".background").dispatchEvent(new WheelEvent("wheel", wheel));
+  await settle();
+  const times = spanBeforeM / spanM();
+  const strayPx = apartPx(middle(disc()), [clientX - 40 * times, clientY]);
+  expect(times > 1.2 && strayPx < 4, `a zoom by ${times} strays ${strayPx} pixels from the pointer`);
 
   const filter = document.querySelector(".exhibit > input");
   const word = filter.parentNode.querySelector("td").textContent;

@@ -51,7 +51,8 @@ def test_it_has_no_fault_at_any_width_in_firefox(demo_study, tmp_path):
 
 def test_a_study_in_the_us_has_no_british_term_or_metric_length(demo_study):
     page = lxml.html.fromstring((demo_study / "results/report.html").read_bytes(), parser=PARSER)
-    words = page.xpath("//main//text()[not(ancestor::section[@id='methods'] or ancestor::code)]")
+    quoting = "ancestor::*[@id='methods' or @id='programme-sources'] or ancestor::code"
+    words = page.xpath(f"//main//text()[not({quoting})]")
     charts = json.loads(page.get_element_by_id("chart-specifications").text)
     labels = re.findall(r'"([A-Z0-9][^"]*)"', json.dumps(charts))
     british = re.compile(

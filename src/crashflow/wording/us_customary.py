@@ -54,7 +54,11 @@ def _term(match: re.Match) -> str:
         before, after = match.string[: match.start(2)], match.string[match.end(3) :]
         stands_alone = term + plural in _MAY_BE_A_NAME and not re.match(r" (?!at )[a-z]", after)
         is_side = re.match(r" [AB]\b", after)
-        if (name_follows and not is_side) or stands_alone or not re.search(r"(^|[.;:+] )$", before):
+        if (
+            (name_follows and not is_side)
+            or stands_alone
+            or not re.search(r"(^|[.;:+] | or )$", before)
+        ):
             return match[0]
         word = word.capitalize()
     if article:
