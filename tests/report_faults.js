@@ -33,6 +33,8 @@ async () => {
       return parseFloat(text.getAttribute("font-size")) * Math.hypot(a, b);
     });
     expect(heightsPx.length && Math.min(...heightsPx) > 8.9, `${chart.dataset.chart} is illegible`);
+    const clipped = all("text", chart).find((text) => text.textContent.endsWith("…"));
+    expect(!clipped, `a name is clipped: ${clipped?.textContent}`);
   }
   // The sections on the records and on the run quote the user's columns and settings.
   const shown = all("section:not(#records, #methods) :is(th, figcaption, .sentence, .chart text)");

@@ -62,6 +62,22 @@ def test_a_study_in_the_us_has_no_british_term_or_metric_length(demo_study):
     assert {"Feet", "At intersections"} <= set(labels)
 
 
+def test_places_are_listed_with_their_victims_and_methods_explain_themselves(demo_study):
+    page = lxml.html.fromstring((demo_study / "results/report.html").read_bytes(), parser=PARSER)
+
+    def text(name):
+        return page.get_element_by_id(name).text_content()
+
+    for header in ("People killed", "With a pedestrian", "With a cyclist"):
+        assert header in text("screening-priorities")
+    assert all("Avenue" in text(name) for name in ("screening-streets", "risk-places"))
+    assert "is called a cloud" in text("pedestrians-patterns")
+    rules = page.xpath("//*[contains(@id, '-rules-') and contains(@id, '-top')]//tbody/tr")
+    cells = [[cell.text_content() for cell in row] for row in rules]
+    reasons = [row[-1] for row in cells if "No" in row]
+    assert reasons and all(len(reason) > 20 for reason in reasons)
+
+
 def test_the_page_prints_without_cutting_anything_off(demo_study):
     with opened(demo_study / "results/report.html") as page:
         page.emulate_media(media="print")
