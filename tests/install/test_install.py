@@ -93,7 +93,7 @@ def test_the_pins_resolve_for_other_systems(platform, extra, tmp_path):
     sources = [f"--no-binary={name}" for name in ("connection-pool",)]
     options = ["--python-version=3.11", f"--python-platform={platform}", "--only-binary=:all:"]
     resolved = call(
-        UV, "pip", "compile", *pins, *options, *sources, cwd=ROOT, MACOSX_DEPLOYMENT_TARGET="14.0"
+        UV, "pip", "compile", *pins, *options, *sources, cwd=ROOT, MACOSX_DEPLOYMENT_TARGET="15.0"
     )
     assert "xgboost==" in resolved and "xgboost-cpu" not in resolved
 
