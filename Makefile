@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIN := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 # A benchmark's argument follows a colon.
-SPEED := targets records patterns severity:speed severity:scale severity_tuning typology \
+SPEED := studies targets notebook records patterns severity:speed severity:scale severity_tuning typology \
 	places:screening-speed places:hotspot-speed places:risk roads:speed \
 	crossings:distances crossings:workflow explorer
 ACCURACY := placebos programme severity:quality severity:smote places:albany places:hotspots roads:matching \

@@ -70,6 +70,7 @@ with plain_errors():
     include: "rules/changes.smk"
     include: "rules/video.smk"
     include: "rules/gpus.smk"
+    include: "rules/memory.smk"
     include: "rules/crossings.smk"
     include: "rules/report.smk"
     include: "rules/reruns.smk"

@@ -19,12 +19,18 @@ from crashflow.demo.michigan import write_extract
 BIN = Path(sys.executable).parent
 TARGETS = (
     "records",
+    "trends",
+    "districts",
     "patterns",
     "severity",
     "typology",
+    "screening",
     "hotspots",
     "risk",
-    "screening",
+    "diagnosis",
+    "programme",
+    "evaluation",
+    "changes",
     "crossings",
     "all",
 )
@@ -45,7 +51,8 @@ def time_study(study, crashes):
     # Each target builds on those before it, so `all` is left with the report.
     total = sum(show(target, run_measured([*snakemake, target], study)) for target in TARGETS)
     print(f"  {'one after another':28}{total:8.2f} s")
-    shutil.rmtree(study / "results")
+    for folder in ("results", ".snakemake"):
+        shutil.rmtree(study / folder)
     show("all at once, --cores 8", run_measured([*snakemake[:2], 8], study))
     show("nothing to do", run_measured(snakemake, study))
     print(f"  report.html has {(study / 'results/report.html').stat().st_size / 1e6:.1f} MB")

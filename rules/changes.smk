@@ -38,7 +38,7 @@ rule rerun_earlier_years:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(2000, per_input_mb=60),
+        mem_mb=memory_mb(600 + ROADS_MB, per_input_mb=10),
         runtime=runtime_min(20, per_input_gb=200),
     params:
         settings=as_json(RERUNS),
@@ -63,7 +63,7 @@ rule word_changes:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(600, per_input_mb=10),
+        mem_mb=memory_mb(300, per_input_mb=10),
         runtime=runtime_min(5, per_input_gb=10),
     params:
         subjects=value(

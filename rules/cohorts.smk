@@ -18,7 +18,7 @@ rule build_cohort:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(1000, per_input_mb=40),
+        mem_mb=memory_mb(350, per_input_mb=13),
         runtime=runtime_min(5, per_input_gb=30),
     params:
         recipe=lambda wildcards: study.recipe(wildcards.cohort).model_dump_json(),
@@ -41,7 +41,7 @@ rule describe_cohort:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(600, per_input_mb=40),
+        mem_mb=memory_mb(250, per_input_mb=40),
         runtime=runtime_min(5, per_input_gb=10),
     params:
         target=lambda wildcards: cohort_of(wildcards).patterns.target,

@@ -28,7 +28,7 @@ rule clean_tracks:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(600, per_input_mb=10),
+        mem_mb=memory_mb(350, per_input_mb=10),
         runtime=runtime_min(10, per_input_gb=10),
     params:
         settings=lambda wildcards: SITES[wildcards.site].json_for(SiteFootage),
@@ -50,7 +50,7 @@ rule study_crossings:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(900, per_input_mb=8),
+        mem_mb=memory_mb(450, per_input_mb=8),
         runtime=runtime_min(10, per_input_gb=10),
     params:
         settings=lambda wildcards: SITES[wildcards.site].json_for(CrossingAnalysis),
@@ -86,7 +86,7 @@ rule site_history:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(500, per_input_mb=10),
+        mem_mb=memory_mb(300, per_input_mb=4),
         runtime=runtime_min(10, per_input_gb=10),
     params:
         settings=lambda wildcards: SITES[wildcards.site].location.model_dump_json(),

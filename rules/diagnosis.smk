@@ -27,7 +27,7 @@ rule diagnose_places:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(1000, per_input_mb=25),
+        mem_mb=memory_mb(450, per_input_mb=8),
         runtime=runtime_min(10, per_input_gb=20),
     params:
         settings=as_json(study.diagnosis),

@@ -22,7 +22,7 @@ rule compare_districts:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(800, per_input_mb=25),
+        mem_mb=memory_mb(400, per_input_mb=8),
         runtime=runtime_min(5, per_input_gb=15),
     params:
         settings=as_json(study.districts),

@@ -15,7 +15,7 @@ rule evaluate_projects:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(1000, per_input_mb=25),
+        mem_mb=memory_mb(500, per_input_mb=9),
         runtime=runtime_min(10, per_input_gb=30),
     params:
         settings=as_json(study.evaluation),

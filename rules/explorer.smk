@@ -20,7 +20,7 @@ rule write_explorer:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(1000, per_input_mb=25),
+        mem_mb=memory_mb(300, per_input_mb=9),
         runtime=runtime_min(10, per_input_gb=20),
     params:
         units=value(study.units),
@@ -43,7 +43,7 @@ rule title_explorer:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(200, per_input_mb=4),
+        mem_mb=memory_mb(500, per_input_mb=0),
         runtime=runtime_min(5, per_input_gb=5),
     params:
         title=value(study.title),

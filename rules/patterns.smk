@@ -15,7 +15,7 @@ rule select_variables:
         "../envs/base.yaml"
     threads: 4
     resources:
-        mem_mb=memory_mb(1000, per_input_mb=30),
+        mem_mb=memory_mb(400, per_input_mb=30),
         runtime=runtime_min(10, per_input_gb=10),
     params:
         scope=lambda wildcards: cohort_of(wildcards).patterns.json_for(Scope),
@@ -42,7 +42,7 @@ rule find_patterns:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(2000, per_input_mb=100),
+        mem_mb=memory_mb(500, per_input_mb=100),
         runtime=runtime_min(10, per_input_gb=60),
     params:
         settings=lambda wildcards: cohort_of(wildcards).patterns.model_dump_json(),

@@ -68,7 +68,7 @@ rule word_records:
         "results/logs/word_records.log",
     threads: 1
     resources:
-        mem_mb=memory_mb(500, per_input_mb=20),
+        mem_mb=memory_mb(100, per_input_mb=20),
         runtime=runtime_min(5, per_input_gb=10),
     params:
         **wording("records", records_subject),

@@ -23,7 +23,7 @@ rule write_layers:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(1000, per_input_mb=20),
+        mem_mb=memory_mb(400, per_input_mb=2),
         runtime=runtime_min(10, per_input_gb=30),
     params:
         code=code_hash("write_layers"),
@@ -43,7 +43,7 @@ rule write_crash_workbook:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(1000, per_input_mb=20),
+        mem_mb=memory_mb(300, per_input_mb=10),
         runtime=runtime_min(10, per_input_gb=10),
     params:
         notice="They are generated, and describe no real crash." if study.demo else "",
@@ -63,7 +63,7 @@ rule bundle_charts:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(500, per_input_mb=0),
+        mem_mb=memory_mb(300, per_input_mb=0),
         runtime=runtime_min(5, per_input_gb=0),
     params:
         code=code_hash("bundle_charts"),
@@ -88,7 +88,7 @@ rule report:
         "../envs/base.yaml"
     threads: 4
     resources:
-        mem_mb=memory_mb(2500, per_input_mb=5),
+        mem_mb=memory_mb(1200, per_input_mb=1),
         runtime=runtime_min(20, per_input_gb=10),
     params:
         study=as_json(study.model_copy(update={"title": TITLE_MARK})),

@@ -24,7 +24,7 @@ rule forecast_risk:
         "../envs/base.yaml"
     threads: 4 if study.risk.paper_baseline else 1
     resources:
-        mem_mb=memory_mb(2000, per_input_mb=40),
+        mem_mb=memory_mb(800, per_input_mb=11),
         runtime=runtime_min(60 if study.risk.paper_baseline else 15, per_input_gb=60),
     params:
         settings=as_json(study.risk),

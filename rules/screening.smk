@@ -10,6 +10,8 @@ if HAS_SCREENING:
     SCREENING_FILES = study.screening.road_files()
     SCREENING_FILES += filter(None, [study.area, study.countermeasures_path()])
     SOURCE_FILES += study.screening.road_files()
+# Roads take far more memory for their size on disk than results do.
+ROADS_MB = 20 * sum(os.path.getsize(path) for path in SCREENING_FILES) / 1e6
 PROJECT_FILES = study.evaluation.files()
 for path in PROJECT_FILES:
     if not HAS_SCREENING:
@@ -34,7 +36,7 @@ rule screen_network:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(1500, per_input_mb=30),
+        mem_mb=memory_mb(600 + ROADS_MB, per_input_mb=10),
         runtime=runtime_min(10, per_input_gb=30),
     params:
         settings=as_json(study.screening, exclude={"credit", *PRICE_KEYS}),

@@ -23,7 +23,7 @@ rule fit_severity_models:
         "../envs/base.yaml"
     threads: 4
     resources:
-        mem_mb=memory_mb(4000, per_input_mb=60),
+        mem_mb=memory_mb(600, per_input_mb=120),
         runtime=runtime_min(60, per_input_gb=2000),
     params:
         settings=lambda wildcards: cohort_of(wildcards).severity.json_for(ModelSettings),
@@ -48,7 +48,7 @@ rule explain_severity:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(2000, per_input_mb=60),
+        mem_mb=memory_mb(450, per_input_mb=40),
         runtime=runtime_min(20, per_input_gb=200),
     params:
         settings=lambda wildcards: cohort_of(wildcards).severity.json_for(ExplanationSettings),
@@ -88,7 +88,7 @@ rule score_records:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(1000, per_input_mb=30),
+        mem_mb=memory_mb(450, per_input_mb=30),
         runtime=runtime_min(10, per_input_gb=60),
     params:
         records=lambda wildcards: cohort_of(wildcards).severity.score,

@@ -14,7 +14,7 @@ rule count_trends:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(600, per_input_mb=15),
+        mem_mb=memory_mb(300, per_input_mb=6),
         runtime=runtime_min(5, per_input_gb=10),
     params:
         code=code_hash("count_trends"),

@@ -14,7 +14,7 @@ rule find_crash_types:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(1000, per_input_mb=100),
+        mem_mb=memory_mb(450, per_input_mb=60),
         runtime=runtime_min(10, per_input_gb=60),
     params:
         settings=lambda wildcards: cohort_of(wildcards).typology.model_dump_json(),

@@ -5,11 +5,12 @@ Keywords are the settings of docs/config.md. An analysis returns its result tabl
 
 import contextlib
 import json
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from crashflow.changes import findings as change_words
 from crashflow.cohorts.rows import cohort_rows
@@ -100,6 +101,13 @@ def open_results(study: str | Path = ".") -> Results:
     return Results(folder, (file for file in files if outdated.isdisjoint([file, *file.parents])))
 
 
+@contextlib.contextmanager
+def _as_in_the_workflow() -> Iterator[None]:
+    """Keep linear algebra to one thread. More gain nothing here, and stall on a busy machine."""
+    with threadpool_limits(1):
+        yield
+
+
 def _settings(model: type[Model], given: dict[str, Any]) -> Model:
     return validated(model, given, "the call")
 
@@ -179,6 +187,7 @@ def districts(crashes: Rows, file: pd.DataFrame | str | None = None, **settings:
     return _worded(tables, district_words.findings, source)
 
 
+@_as_in_the_workflow()
 def patterns(
     rows: Rows,
     road_user: str | None = None,
@@ -196,6 +205,7 @@ def patterns(
     return _worded(tables, pattern_words.findings, source)
 
 
+@_as_in_the_workflow()
 def severity(rows: Rows, seed: int = 1, **settings: Any) -> tuple[Tables, SeverityModel | None]:
     """Fit, compare and explain the severity models. Also return the chosen one."""
     source = cohort(rows)
@@ -205,6 +215,7 @@ def severity(rows: Rows, seed: int = 1, **settings: Any) -> tuple[Tables, Severi
     ), study.model
 
 
+@_as_in_the_workflow()
 def typology(rows: Rows, severity: dict | None = None, seed: int = 1, **settings: Any) -> Tables:
     """Find crash types. `severity` holds the settings of the classes that their rules predict."""
     source, outcome = cohort(rows), _settings(OutcomeSettings, severity or {})
@@ -219,6 +230,7 @@ def _located(source: Tables, timed: bool = False) -> Located:
     return locate(crashes, PlaceholderSettings(), timed)
 
 
+@_as_in_the_workflow()
 def hotspots(crashes: Rows, network: Tables | None = None, **settings: Any) -> Tables:
     """Find, rank and back-test the hotspots. `network`, from `screening`, names them."""
     source, chosen = records(crashes), _settings(HotspotSettings, settings)
@@ -231,6 +243,7 @@ def hotspots(crashes: Rows, network: Tables | None = None, **settings: Any) -> T
     return _worded(tables, hotspot_words.findings, source)
 
 
+@_as_in_the_workflow()
 def risk(crashes: Rows, context: dict | None = None, seed: int = 1, **settings: Any) -> Tables:
     """Forecast the default hotspots' crashes. `context` holds keys such as `country`."""
     source, chosen = records(crashes), _settings(RiskSettings, settings)
@@ -243,6 +256,7 @@ def risk(crashes: Rows, context: dict | None = None, seed: int = 1, **settings: 
     return _worded(tables | {"hotspots": found["hotspots"]}, risk_words.findings, source)
 
 
+@_as_in_the_workflow()
 def screening(
     crashes: Rows,
     roads: pd.DataFrame | str,
@@ -271,6 +285,7 @@ def screening(
     return _worded(tables, screening_words.findings, source)
 
 
+@_as_in_the_workflow()
 def diagnosis(crashes: Rows, screened: Tables | None = None, **settings: Any) -> Tables:
     """Diagnose the first hotspots, any `places`, and the priorities that `screening` returned."""
     source, chosen = records(crashes), _settings(DiagnosisSettings, settings)
@@ -279,6 +294,7 @@ def diagnosis(crashes: Rows, screened: Tables | None = None, **settings: Any) ->
     return _worded(tables, diagnosis_words.findings, source)
 
 
+@_as_in_the_workflow()
 def evaluation(
     crashes: Rows, screened: Tables, projects: pd.DataFrame | str, seed: int = 1, **settings: Any
 ) -> Tables:
@@ -292,6 +308,7 @@ def evaluation(
     return _worded(tables, evaluation_words.findings, source)
 
 
+@_as_in_the_workflow()
 def programme(
     crashes: Rows,
     diagnosed: Tables,
@@ -321,6 +338,7 @@ def programme(
     return _worded(tables, programme_words.findings, source)
 
 
+@_as_in_the_workflow()
 def changes(
     crashes: Rows,
     roads: pd.DataFrame | str | None = None,
@@ -353,6 +371,7 @@ def changes(
     return _worded(tables, change_words.findings, source)
 
 
+@_as_in_the_workflow()
 def crossings(tracks: pd.DataFrame, seed: int = 1, **settings: Any) -> Tables:
     """Clean one recording's tracks and study its crossings. The settings are a site's."""
     with as_file(tracks) as path:

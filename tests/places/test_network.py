@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crashflow.config.places import ScreeningSettings
+from crashflow.network import matching
 from crashflow.network.attributes import road_attributes
 from crashflow.network.matching import match_crashes
 from crashflow.network.names import Namer, with_lost_letters
@@ -172,3 +173,18 @@ def test_a_corridor_is_not_named_by_a_ramps_code():
     network = network_of(lines, ["417", "Parkdale", "HWY417 IC123 RAMP62"])
     own = np.flatnonzero(network.segments["name"].to_numpy()[network.pieces["segment"]] == "417")
     assert Namer(network, np.ones(len(network.pieces))).corridor(own) == "Route 417, near Parkdale"
+
+
+def test_crashes_are_matched_alike_in_one_part_or_many(monkeypatch):
+    network = network_of([[WEST, MIDDLE, EAST], [SOUTH, MIDDLE, NORTH]], ["High St", "Mill Rd"])
+    rng = np.random.default_rng(1)
+    xy = rng.normal(0, 60, (200, 2))
+    said = {
+        "street": rng.choice(["High St", "Mill Rd"], 200),
+        "cross_street": rng.choice(["High St", "Mill Rd"], 200),
+        "location_type": rng.choice(["intersection", "midblock"], 200),
+    }
+    whole = snap(network, xy, 30, **said)
+    assert set(whole["crash"]) == set(np.flatnonzero(np.abs(xy).min(axis=1) <= 30))
+    monkeypatch.setattr(matching, "CRASHES_AT_ONCE", 7)
+    pd.testing.assert_frame_equal(snap(network, xy, 30, **said), whole)

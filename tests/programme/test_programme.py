@@ -9,6 +9,7 @@ from support import shared
 
 from crashflow import api
 from crashflow.config.study import Study
+from crashflow.programme.own import read_own_options
 from crashflow.programme.prices import read_crash_costs
 from crashflow.programme.sites import lasting_share
 from crashflow.runtime.errors import InputError
@@ -177,7 +178,7 @@ def test_counts_without_roads_are_scaled_down_to_what_comes_again():
         ),
         ([own("Stop", "A", currency="USD"), own("Stop", "B", currency="EUR")], "mix currencies"),
         ([own("Stop", "A", currency="EUR")], "in EUR, but the crash costs are in USD"),
-        ([own("Stop", "A", cost="€500")], "not a number"),
+        ([own("Stop", "A", cost="a lot")], "not a number"),
         ([own("Stop", "A", cmf=20)], "Write a factor"),
         ([own("Stop", "A", cost=-1)], "must be above 0"),
         ([own("Stop", "A", service_life_years=None)], "needs a service_life_years"),
@@ -248,3 +249,23 @@ def test_bare_records_and_an_empty_place_give_typed_tables(tables, columns, offs
     assert len(bare["findings"])
     for name, table in tables.items():
         assert bare[name].dtypes.to_dict() == table.dtypes.to_dict(), name
+
+
+@pytest.mark.parametrize(
+    ("typed", "country", "currency"),
+    [("$60,000", "US-AZ", "USD"), ("$ 60,000.00", "CA", "CAD"), ("£60000", "GB", "GBP"),
+     ("60.000,00 €", "FR", "EUR")],
+)  # fmt: skip
+def test_a_cost_may_be_typed_as_money(tmp_path, typed, country, currency):
+    path = tmp_path / "options.csv"
+    pd.DataFrame([own("Young", "Lamps", cost=typed)]).to_csv(path, index=False)
+    (row,) = read_own_options(path, country).itertuples()
+    assert (row.cost, row.currency) == (60_000, currency)
+
+
+@pytest.mark.parametrize(("country", "currency"), [("GB", ""), ("US", "EUR")])
+def test_a_dollar_sign_that_may_be_another_currency_is_refused(tmp_path, country, currency):
+    path = tmp_path / "options.csv"
+    pd.DataFrame([own("Young", "Lamps", "$600", currency=currency)]).to_csv(path, index=False)
+    with pytest.raises(InputError, match="column cost"):
+        read_own_options(path, country)

@@ -48,5 +48,5 @@ def circumstances(crashes: pd.DataFrame, units: pd.DataFrame) -> pd.DataFrame:
             of_crash = np.full(len(crashes) + 1, np.nan, "float32")
             np.fmax.at(of_crash, crash, _is_level(units[variable], level))
             found[f"{variable}={level}"] = of_crash[:-1]
-    table = pd.DataFrame(found, crashes.index)
-    return table.loc[:, table.max() > 0]
+    met = {item: values for item, values in found.items() if (values > 0).any()}
+    return pd.DataFrame(met, crashes.index, copy=False)

@@ -19,6 +19,8 @@ NAMED_JUNCTION_M = 100
 """A crash recorded at the junction of two streets belongs to it from this far."""
 NEAREST_JUNCTIONS = 4
 LINK_WITHIN_M = 100
+CRASHES_AT_ONCE = 200_000
+"""Each takes a kilobyte while its roads are compared."""
 CLUES = ["street", "cross_street", "road_class", "location_type"]
 
 
@@ -55,8 +57,11 @@ def _on_segments(
 ) -> pd.DataFrame:
     segments = network.segments
     points, lines = shapely.points(xy), segments.geometry.to_numpy()
-    crash, segment = shapely.STRtree(lines).query(points, "dwithin", within_m)
+    # Boxes, since a search by distance would measure each pair twice.
+    reach = shapely.linestrings(np.stack([xy - within_m, xy + within_m], axis=1))
+    crash, segment = shapely.STRtree(lines).query(reach)
     distance_m = shapely.distance(points[crash], lines[segment])
+    crash, segment, distance_m = (a[distance_m <= within_m] for a in (crash, segment, distance_m))
     roads = segments[["name", "number", "is_motorway", "is_slip"]].iloc[segment]
     cost_m = distance_m + _handicaps_m(clues.iloc[crash], roads)
     behind_m = cost_m - _least(cost_m, crash)
@@ -154,6 +159,17 @@ def match_crashes(
     `is_doubtful`. `lying_on` is the piece at its position, which differs from `piece` if its record
     moves it into or out of a junction. A crash with no road within reach has no row.
     """
+    parts = []
+    for first in range(0, max(len(xy), 1), CRASHES_AT_ONCE):
+        part = slice(first, first + CRASHES_AT_ONCE)
+        rows = _match(network, xy[part], crashes.iloc[part], within_m)
+        parts.append(rows.assign(crash=rows["crash"] + first))
+    return pd.concat(parts, ignore_index=True)
+
+
+def _match(
+    network: Network, xy: np.ndarray, crashes: pd.DataFrame, within_m: float
+) -> pd.DataFrame:
     clues = _clues(crashes)
     if not network.segments["is_motorway"].any():
         clues["road_class"] = UNKNOWN

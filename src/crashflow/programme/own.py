@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,30 @@ from crashflow.tables.text import fold
 REQUIRED = ("place", "measure", "cost")
 NUMBERS = ("cost", "cmf", "service_life_years", "cost_year", "upkeep_a_year")
 OPTIONAL = (*NUMBERS[1:], "currency", "target")
+DOLLARS = {"US": "USD", "CA": "CAD", "AU": "AUD", "NZ": "NZD"}
 MOST_OFFERED = 3
+
+
+def _without_signs(table: pd.DataFrame, country: str | None) -> pd.DataFrame:
+    """Read `$60,000`, as a spreadsheet saves money. A sign that contradicts the row stays."""
+    table, signs = table.astype("str"), {"£": "GBP", "€": "EUR"}
+    if dollar := DOLLARS.get(nation(country)):
+        signs["$"] = dollar
+    for name, (sign, currency) in product(("cost", "upkeep_a_year"), signs.items()):
+        signed = table[name].str.contains(sign, regex=False)
+        signed &= table["currency"].str.upper().isin(["", currency])
+        amounts = table.loc[signed, name].str.replace(sign, "").str.strip()
+        # Money has at most two decimals, so a mark before three digits parts thousands.
+        table.loc[signed, name] = amounts.str.replace(r"[.,](\d{3})", r"\1", regex=True)
+        table.loc[signed, "currency"] = currency
+    return table
 
 
 def read_own_options(path: str | Path | None, country: str | None = "") -> pd.DataFrame:
     """Return the rows of `programme.options`, each with its `origin` for messages."""
     table = read_table(Path(path), REQUIRED, optional=OPTIONAL) if path else pd.DataFrame()
     table = table.reindex(columns=[*REQUIRED, *OPTIONAL], fill_value="")
+    table = _without_signs(table, country)
     for name in NUMBERS:
         table[name] = parse_numbers(table[name], f"the column {name} of {path}").astype(float)
     table["origin"] = [f"Row {row} of {Path(path or '').name}" for row in table.index]
