@@ -29,7 +29,7 @@ def batch_files(wildcards):
 
 def batch_threads(wildcards):
     """Jobs side by side also start side by side, so a job takes only cores that are left over."""
-    spare = max(workflow.cores // len(BATCHES), 1)
+    spare = max((workflow.resource_settings.cores or 1) // len(BATCHES), 1)
     return min(spare, len(BATCHES[wildcards.batch]), batches.READING_THREADS)
 
 

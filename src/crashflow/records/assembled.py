@@ -1,7 +1,7 @@
-"""The tables of results/records, before their ids are spelt out.
+"""The tables of results/records, before their ids and other texts are spelt out.
 
-As text, the ids of units and persons take more memory than all their other columns. So a job
-spells them out for a slice of rows at a time, as it writes.
+Those take more memory than all the other columns. So a job spells them out for a slice of rows at
+a time, as it writes.
 """
 
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from crashflow.records.merge.canonical import PARTIES, spelt_out
+from crashflow.records.merge.canonical import LEADING, spelt_out
 from crashflow.results.schemas.records import RECORDS
 from crashflow.results.tables import Tables, complete
 
@@ -23,7 +23,7 @@ class Assembled:
 
     def _finished(self, name: str, rows: slice = slice(None)) -> pd.DataFrame:
         table = self.compact[name].iloc[rows]
-        return spelt_out(table, self.compact["crashes"]["crsh_id"]) if name in PARTIES else table
+        return spelt_out(table, self.compact["crashes"]["crsh_id"]) if name in LEADING else table
 
     def _slices(self, name: str) -> Iterator[pd.DataFrame]:
         for start in range(0, len(self.compact[name]) or 1, SLICE_ROWS):

@@ -12,7 +12,7 @@ READING_THREADS = 2
 _STAGED_SHARE = 0.6
 """Of a file's unpacked size, what ingest keeps: 0.1 for FARS, 0.4 for STATS19, 1 for BAAC."""
 _MERGING_TIMES = 3.5
-"""Memory for each staged byte: 2.3 with whole numbers for keys, and 3.3 with text in no order."""
+"""Memory for each staged byte: 2.1 with whole numbers for keys, and 3.4 with text in no order."""
 
 
 class Batches(NamedTuple):

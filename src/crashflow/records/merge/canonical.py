@@ -23,7 +23,6 @@ LEADING = {
     table: [name for name in RECORDS[table] if name != FURTHER]
     for table in ("crashes", "units", "persons")
 }
-PARTIES = ("units", "persons")
 _WHOLE = {"hour": "Int8", "minute": "Int8", "killed": "Int16", "seriously_injured": "Int16"}
 _BOOLEANS = ("true", "false")
 WORKING = ("month", "striking_unit", "action", "local_timezone")
@@ -71,7 +70,8 @@ def _published(column: pd.Series, name: str, value: Value | None) -> pd.Series |
     if name in IDS:
         return column
     if kind == "text":
-        return _as_text(column)
+        # Each text is still held once, but in a type that the checks do not take for a category.
+        return pd.Series(pd.arrays.ArrowExtensionArray(pa.array(column)), copy=False)
     if name == "year" or name in _WHOLE:
         return column.round().astype(_WHOLE.get(name, "int16"))
     if not isinstance(column.dtype, pd.CategoricalDtype):
@@ -107,27 +107,35 @@ def _publish(rows: pd.DataFrame, table: str, declared: Mapping[str, Value]) -> p
     return pd.DataFrame(columns, copy=False)
 
 
-def _widened(rows: pd.DataFrame) -> pd.DataFrame:
-    ids = {name: _as_text(rows[name]).array for name in IDS if name in rows}
-    numbers = {name: rows[name].astype(float) for name in rows if rows[name].dtype == np.float32}
-    return pd.DataFrame({**rows, **ids, **numbers}, copy=False)
+def is_text(kind: object) -> bool:
+    """Return whether a column of this type from `publish` holds free text."""
+    return kind == "str" or isinstance(kind, pd.ArrowDtype)
 
 
-def spelt_out(parties: pd.DataFrame, crash_ids: pd.Series) -> pd.DataFrame:
-    """Return some rows of the units or persons from `publish`, in their final types."""
-    return _widened(parties.assign(crsh_id=crash_ids.array.take(parties["crsh_id"].to_numpy())))
+def spelt_out(rows: pd.DataFrame, crash_ids: pd.Series) -> pd.DataFrame:
+    """Return some rows of a table from `publish`, in their final types."""
+    columns = dict(rows.reset_index(drop=True).items())
+    if is_whole(rows["crsh_id"]):
+        columns["crsh_id"] = pd.Series(crash_ids.array.take(rows["crsh_id"].to_numpy()), copy=False)
+    for name, column in columns.items():
+        if name in IDS or is_text(column.dtype):
+            columns[name] = _as_text(column)
+        elif column.dtype == np.float32:
+            columns[name] = column.astype(float)
+    return pd.DataFrame(columns, copy=False)
 
 
 def publish(merged: Merged, layout: Layout) -> dict[str, pd.DataFrame]:
     """Return `crashes`, `units` and `persons`. This uses up the tables of `merged`.
 
-    Units and persons still need `spelt_out`. Until then their `crsh_id` is their crash's place.
+    They still need `spelt_out`. Until then a unit's or person's `crsh_id` is its crash's place.
     """
     declared = layout.declared()
     limits = open_variables.speed_limits(merged.crashes)
     if limits is not None and "speed_limit" not in (*declared, *merged.crashes):
         merged.crashes["speed_limit"] = limits
-    tables = {"crashes": _widened(_publish(merged.crashes, "crashes", declared))}
+    merged.crashes["crsh_id"] = _as_text(merged.crashes["crsh_id"])
+    tables = {"crashes": _publish(merged.crashes, "crashes", declared)}
     for name, rows in (("units", merged.units), ("persons", merged.persons)):
         rows["crsh_id"] = rows["_crash"]
         tables[name] = _publish(rows, name, declared)

@@ -56,7 +56,9 @@ def stack(parts: Sequence[Part], table: str, text_ids: set[str]) -> pd.DataFrame
         return pd.DataFrame({name: np.empty(0, np.int64) for name in ("crsh_id", "_part", "_row")})
     frame = {"_part": np.repeat(np.array(list(tables), np.int16), list(map(len, tables.values())))}
     whole = pa.concat_tables(tables.values(), promote_options="permissive")
-    for name, column in zip(whole.column_names, whole.columns, strict=True):
+    del tables, data
+    for name in whole.column_names:
+        column, whole = whole[name], whole.drop_columns(name)
         if pa.types.is_dictionary(column.type):
             frame[name] = _categorical(column, known_levels(name))
         elif pa.types.is_string(column.type):
@@ -67,6 +69,7 @@ def stack(parts: Sequence[Part], table: str, text_ids: set[str]) -> pd.DataFrame
             # Memory that numpy frees is used again by the merge; Arrow's would lie idle.
             chunks = filled.chunks or [filled]
             frame[name] = np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in chunks])
+    pa.default_memory_pool().release_unused()
     return pd.DataFrame(frame, copy=False)
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from crashflow.config.fields import TABLES, TableName
+from crashflow.config.fields import TABLES
 from crashflow.config.layouts import Layout
 from crashflow.config.records import RecordKeys
 from crashflow.geo.area import inside_area
@@ -74,15 +73,6 @@ def _text_ids(parts: Sequence[Part]) -> set[str]:
     return {f.name for f in fields if f.name in IDS and not pa.types.is_integer(f.type)}
 
 
-def _keyed(
-    parts: Sequence[Part], text_ids: set[str], keys: pd.Series, table: TableName
-) -> pd.DataFrame:
-    """Return a table's rows with `_key`, the place of their key among the crashes' `keys`."""
-    rows = stack(parts, table, text_ids)
-    rows["_key"] = find(keys, rows.pop("crsh_id"))
-    return rows
-
-
 def _crashes(
     register: Register, rows: pd.DataFrame, layout: Layout, keys: RecordKeys
 ) -> pd.DataFrame:
@@ -139,13 +129,15 @@ def merge_files(
     register = duplicates.register_keys(rows, ledger, [source.standing for source, _ in pairs])
     years_read = set(rows["year"].dropna().unique().astype(int))
     tables: dict[str, pd.DataFrame] = {}
-    # Only this thread writes in the ledger, so its order does not depend on the others.
-    with ThreadPoolExecutor(max(threads - 1, 1)) as pool:
-        keyed = pool.map(partial(_keyed, parts, text_ids, register.keys), TABLES[1:])
+    with ThreadPoolExecutor(threads) as pool:
+        found = {}
+        for name in TABLES[1:]:
+            tables[name] = stack(parts, name, text_ids)
+            found[name] = pool.submit(find, register.keys, tables[name].pop("crsh_id"))
         crashes = _crashes(register, rows, layout, keys)
         ledger.check(keys.crashes.max_bad_share)
         for name in TABLES[1:]:
-            rows = ledger.set_aside_faulty(next(keyed))
+            rows = ledger.set_aside_faulty(tables.pop(name).assign(_key=found.pop(name).result()))
             rows = join_to_crashes(rows, crashes, register, keys.years)
             tables[name] = one_row_each(rows, name, crashes, register, layout)
     del rows

@@ -8,7 +8,7 @@ import pandas as pd
 from crashflow.config.fields import VEHICLE_TYPES
 from crashflow.config.layouts import Layout
 from crashflow.context import calendar
-from crashflow.records.merge.canonical import LEADING, WORKING
+from crashflow.records.merge.canonical import LEADING, WORKING, is_text
 from crashflow.records.merge.columns import IDS
 from crashflow.records.merge.open_variables import is_standard
 from crashflow.wording.labels import NO_SERIOUS_LEVEL, Labels
@@ -73,7 +73,7 @@ def column_roles(tables: Mapping[str, pd.DataFrame], layout: Layout) -> pd.DataF
     if is_standard(tables["units"], "direction"):
         unfit.add("direction")
     rows = [
-        (table, name, name in marked, name not in marked | unfit and kind != "str")
+        (table, name, name in marked, name not in marked | unfit and not is_text(kind))
         for table, frame in tables.items()
         for name, kind in frame.dtypes.items()
     ]

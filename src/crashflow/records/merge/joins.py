@@ -17,7 +17,10 @@ from crashflow.tables.lookup import is_rising, stable_order
 def join_to_crashes(
     rows: pd.DataFrame, crashes: pd.DataFrame, register: Register, years: Range
 ) -> pd.DataFrame:
-    """Return the rows whose crash is kept, with its place in `crashes` as `_crash`."""
+    """Return the rows whose crash is kept, with its place in `crashes` as `_crash`.
+
+    They come with `_key`, their key's place in the register, or -1.
+    """
     key = rows.pop("_key").to_numpy()
     place = np.full(len(register.keys) + 1, -1, np.int32)
     place[crashes["_key"]] = np.arange(len(crashes))
