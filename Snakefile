@@ -74,10 +74,7 @@ with plain_errors():
     include: "rules/crossings.smk"
     include: "rules/report.smk"
     include: "rules/reruns.smk"
-
-
-# These take less time than a cluster's queue. `use rule` would reset a rule's own `localrule`.
-workflow.localrules(*(one.name for one in OWN_RULES if one.name.startswith(("word_", "title_"))))
+    include: "rules/quick_jobs.smk"
 
 
 onstart:

@@ -2,7 +2,8 @@
 
 python benchmarks/targets.py [CRASHES ...]
 
-Each study is the demo with that many crashes around its 25,600 pedestrians. The defaults are the
+Each study is the demo with one project to evaluate, and that many crashes around its 25,600
+pedestrians. The defaults are the
 demo's own size and Michigan's over eleven years.
 """
 
@@ -17,6 +18,7 @@ from measure import run_measured
 from crashflow.demo.michigan import write_extract
 
 BIN = Path(sys.executable).parent
+PROJECT = "name,measure,built,longitude,latitude\nStation,Signals,2016,-84.606755,42.706499\n"
 TARGETS = (
     "records",
     "trends",
@@ -45,6 +47,9 @@ def time_study(study, crashes):
     print(f"{crashes:,} crashes")
     snakemake = [BIN / "snakemake", "--cores", os.cpu_count()]
     run_measured([BIN / "crashflow", "init", study, "--demo"])
+    (study / "built.csv").write_text(PROJECT)
+    with (study / "config/config.yaml").open("a") as config:
+        config.write("evaluation: {projects: built.csv}\n")
     run_measured([*snakemake, "--list-rules"], study)  # generates the files
     write_extract(study / "data/demo/michigan", crashes, pedestrians=25_600)
     show("crashflow check", run_measured([BIN / "crashflow", "check"], study))

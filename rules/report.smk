@@ -71,8 +71,8 @@ rule bundle_charts:
         "../scripts/bundle_charts.py"
 
 
-rule report:
-    """Write the page, the workbook, the brief, the figures, and the provenance."""
+rule compose_report:
+    """Write the page, the workbook, the brief, the figures and the provenance, but for the title."""
     input:
         REPORT_INPUTS,
         charts=rules.bundle_charts.output[0],
@@ -83,7 +83,7 @@ rule report:
         brief="results/untitled/brief.docx",
         figures=directory("results/figures"),
     log:
-        "results/logs/report.log",
+        "results/logs/compose_report.log",
     conda:
         "../envs/base.yaml"
     threads: 4
@@ -94,22 +94,22 @@ rule report:
         study=as_json(study.model_copy(update={"title": TITLE_MARK})),
         inputs=value({str(path): file_hash(path) for path in SOURCE_FILES}),
         versions=value({"crashflow": __version__, **package_versions(extras=True)}),
-        code=code_hash("write_report", *PACKAGE_DIR.glob("report/templates/*")),
+        code=code_hash("compose_report", *PACKAGE_DIR.glob("report/templates/*")),
     script:
-        "../scripts/write_report.py"
+        "../scripts/compose_report.py"
 
 
-use rule title_explorer as title_report with:
+use rule title_explorer as report with:
     input:
         EXPLORER_RESULTS,
         rules.write_layers.output if LAYER_TABLES else [],
         rules.write_crash_workbook.output if study.crashes else [],
-        page=rules.report.output.page,
-        workbook=rules.report.output.workbook,
-        brief=rules.report.output.brief,
+        page=rules.compose_report.output.page,
+        workbook=rules.compose_report.output.workbook,
+        brief=rules.compose_report.output.brief,
     output:
         page="results/report.html",
         workbook="results/tables.xlsx",
         brief="results/brief.docx",
     log:
-        "results/logs/title_report.log",
+        "results/logs/report.log",

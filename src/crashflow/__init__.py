@@ -1,3 +1,3 @@
 """Police crash records in, a road-safety report out."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -22,6 +22,11 @@ def submitted_jobs(study):
 def test_the_demo_gives_the_same_tables_on_slurm_and_on_one_core(cluster, tmp_path):
     for name in ("local", "cluster"):
         crashflow(tmp_path, "init", name, "--demo", "--rows", 3000)
+        (tmp_path / name / "built.csv").write_text(
+            "name,measure,built,longitude,latitude\nStation,Signals,2016,-84.606755,42.706499\n"
+        )
+        with (tmp_path / name / "config/config.yaml").open("a") as config:
+            config.write("evaluation: {projects: built.csv}\n")
     run("snakemake", tmp_path / "local", "--cores", 1)
     run("snakemake", tmp_path / "cluster", "--profile", "profiles/slurm", "--retries", 0)
     assert_same_tables(tmp_path / "local", tmp_path / "cluster")
@@ -32,6 +37,18 @@ def test_the_demo_gives_the_same_tables_on_slurm_and_on_one_core(cluster, tmp_pa
     assert all(job["TimeLimit"] != "UNLIMITED" for job in jobs)
     (boruta,) = [job for job in jobs if "select_variables" in job["Comment"]]
     assert boruta["NumCPUs"] == "4"
+    submitted = " ".join(job["Comment"] for job in jobs)
+    for rule in (
+        "count_trends",
+        "compare_districts",
+        "diagnose_places",
+        "plan_programme",
+        "evaluate_projects",
+        "rerun_earlier_years",
+        "write_explorer",
+        "compose_report",
+    ):
+        assert f"rule_{rule}" in submitted
     assert not [job["Comment"] for job in jobs if "word_" in job["Comment"]]
     assert not any("ingest" in job["Comment"] for job in jobs)  # the merge reads small files
     assert "Nothing to be done" in snakemake(tmp_path / "cluster")

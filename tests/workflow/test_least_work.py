@@ -20,7 +20,7 @@ def study(tmp_path_factory):
 def test_a_new_title_is_only_put_in_and_stays_text(study):
     title = '=1 <script>"Ill & Co’s" {x}</script>'
     said = snakemake(write_study(study, RECORDS | CONFIG | {"title": title + "\x07"}))
-    assert set(jobs_in(said)) == {"title_explorer", "title_report", "study"}
+    assert set(jobs_in(said)) == {"title_explorer", "report", "study"}
     results = study / "results"
     for name in ("report", "explorer"):
         page = (results / f"{name}.html").read_text("utf-8")

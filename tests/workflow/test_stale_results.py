@@ -152,4 +152,4 @@ def test_a_copy_reruns_nothing_and_a_new_sentence_only_the_wording(
     planned = set(jobs_in(snakemake(study, "--dry-run")))
     wording = {name for name in planned if name.startswith("word_")}
     assert len(wording) >= 10
-    assert planned - wording == {"report", "title_report", "study"}
+    assert planned - wording == {"compose_report", "report", "study"}
