@@ -24,7 +24,7 @@ def _first_place(first: pd.Series, group: str, period: str, subject: Subject) ->
     record = f"{first['name']}, with {counted(first['crashes'], 'crash')} in {period}{some}"
     chance = "over 99%" if first["top_ten_chance"] > 0.99 else f"{first['top_ten_chance']:.0%}"
     sure = Finding(
-        f"The first place to fund is {record}. Allowing for chance, it can expect "
+        f"The first-ranked place is {record}. Allowing for chance, it can expect "
         f"{first['expected' + suffix]:,.1f} {noun} in such a period, "
         f"{first['excess' + suffix]:,.1f} more than similar roads.",
         "screening-priorities",
@@ -114,7 +114,7 @@ def _back_test(backtest: pd.DataFrame, group: str, test_from: int, labels: Label
 
 
 def findings(tables: Tables, subject: Subject) -> Iterator[Finding]:
-    """Name the first place to fund, size the high-injury network, and give the back-test."""
+    """Name the first-ranked place, size the high-injury network, and give the back-test."""
     summary, priorities = tables["summary"].iloc[0], tables["priorities"]
     group = summary["ranked_by"]
     if not summary["crashes"]:
