@@ -23,7 +23,7 @@ rule fit_severity_models:
         "../envs/base.yaml"
     threads: 4
     resources:
-        mem_mb=memory_mb(600, per_input_mb=120),
+        mem_mb=memory_mb(700, per_input_mb=150),
         runtime=runtime_min(60, per_input_gb=2000),
     params:
         settings=lambda wildcards: cohort_of(wildcards).severity.json_for(ModelSettings),

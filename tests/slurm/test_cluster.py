@@ -1,5 +1,8 @@
+import random
 import subprocess
 
+import pandas as pd
+from small_study import RECORDS, crashes, small_study
 from support import ROOT, assert_same_tables, crashflow, run, snakemake, write_study
 
 from crashflow.config.base import read_yaml
@@ -68,3 +71,15 @@ def test_the_detection_job_asks_for_a_gpu_in_its_partition(cluster, tmp_path):
     (detection,) = [job for job in jobs if "detect_chunk" in job["Comment"]]
     assert (detection["Partition"], detection["TresPerJob"]) == ("gpu", "gres:gpu:1")
     assert any(job["Partition"] == "normal" and "TresPerJob" not in job for job in jobs)
+
+
+def test_large_files_are_read_in_one_submission(cluster, tmp_path):
+    study = small_study(tmp_path, {"crashes": RECORDS["crashes"] | {"files": "data/*.bz2"}})
+    for year in (2019, 2020):
+        # Notes that do not compress make each file large enough for a job of its own.
+        notes = [random.Random(row).randbytes(20_000).hex() for row in range(300)]
+        crashes(year).assign(notes=notes).to_csv(study / f"data/{year}.csv.bz2", index=False)
+    run("snakemake", study, "records", "--profile", "profiles/slurm", "--retries", 0)
+    assert len(list(study.glob("results/records/staged/*"))) == 2
+    assert sum("ingest" in job["Comment"] for job in submitted_jobs(study)) == 1
+    assert len(pd.read_parquet(study / "results/records/crashes.parquet")) == 600
