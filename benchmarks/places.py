@@ -33,6 +33,7 @@ from crashflow.network.roads import read_roads
 from crashflow.paths import SNAKEFILE
 from crashflow.screening import backtest
 from crashflow.screening.analysis import study_network
+from crashflow.stats.bootstrap import percentile_interval, resampled_sums
 from crashflow.wording.labels import Labels
 
 ALBANY, BARCELONA = SHARED / "data/crash/albany", SHARED / "data/crash/barcelona"
@@ -132,7 +133,7 @@ def albany(folder):
         return [(sums[..., column::3] / sums[..., 2::3]).mean(axis=-1) for column in (0, 1)]
 
     ours, count = means(values.sum(axis=0))
-    low, high = backtest.interval(np.subtract(*means(backtest.resampled_sums(values, 1))))
+    low, high = percentile_interval(np.subtract(*means(resampled_sums(values, 1))))
     print(f"{len(segments)} segments; mean of twelve {ours:.3f}, count {count:.3f}")
     print(f"lead {ours - count:.3f}, paired 95% interval {low:.3f} to {high:.3f}")
 
