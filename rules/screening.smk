@@ -1,6 +1,7 @@
 from crashflow.config.programme import PRICE_KEYS
 from crashflow.paths import STREET_WORDS
 from crashflow.results.schemas.screening import SCREENING
+from crashflow.runtime.budgets import size_mb
 
 HAS_SCREENING = bool(study.screening.roads and study.screening.enabled)
 SCREENING_FILES = []
@@ -11,7 +12,7 @@ if HAS_SCREENING:
     SCREENING_FILES += filter(None, [study.area, study.countermeasures_path()])
     SOURCE_FILES += study.screening.road_files()
 # Roads take far more memory for their size on disk than results do.
-ROADS_MB = 20 * sum(os.path.getsize(path) for path in SCREENING_FILES) / 1e6
+ROADS_MB = 20 * size_mb(SCREENING_FILES)
 PROJECT_FILES = study.evaluation.files()
 for path in PROJECT_FILES:
     if not HAS_SCREENING:

@@ -13,6 +13,7 @@ from crashflow import __version__
 from crashflow.report.blocks import Figure, Section, Table
 from crashflow.report.formats import cell_text, column_formats
 from crashflow.report.summary import Statement, Summary
+from crashflow.wording.plain import printable
 
 A4_MM, LETTER_MM = (210, 297), (215.9, 279.4)
 LETTER_COUNTRIES = ("US", "CA", "MX")
@@ -24,11 +25,6 @@ LIMITS = (
     "people walking or cycling. Findings say what goes together in the records: they do not prove "
     "a cause, or give the risk of a trip. Measures are for an engineer to assess on site."
 )
-
-
-def _printable(text: str) -> str:
-    """Word's XML cannot hold control characters, which a user's text may."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 class _Brief:
@@ -63,7 +59,7 @@ class _Brief:
         if self._heading:
             self.document.add_heading(self._heading)
             self._heading = ""
-        return self.document.add_paragraph(_printable(text), style)
+        return self.document.add_paragraph(printable(text), style)
 
     def statements(self, statements: Iterable[Statement], style: str | None = None) -> None:
         for one in statements:
@@ -97,7 +93,7 @@ class _Brief:
                 round(picture.width * scale),
                 round(picture.height * scale),
             )
-            picture._inline.docPr.set("descr", _printable(figure.title))
+            picture._inline.docPr.set("descr", printable(figure.title))
             if explained:
                 self.paragraph(figure.caption, "Caption")
 
@@ -125,7 +121,7 @@ class _Brief:
             cells = [header, *(cell_text(value, formats.get(header)) for value in values)]
             for row, (cell, text) in enumerate(zip(column.cells, cells, strict=True)):
                 cell.width, paragraph = column.width, cell.paragraphs[0]
-                font = paragraph.add_run(_printable(text)).font
+                font = paragraph.add_run(printable(text)).font
                 font.size, font.bold = Pt(8.5), row == 0
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if header in formats else None
                 paragraph.paragraph_format.keep_with_next = row < len(rows)
@@ -144,7 +140,7 @@ def write_brief(
     brief = _Brief(sections, figures, country)
     properties = brief.document.core_properties
     properties.title, properties.author, properties.comments = (
-        _printable(summary.area)[:255],
+        printable(summary.area)[:255],
         "",
         "",
     )

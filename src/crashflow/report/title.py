@@ -4,15 +4,15 @@ import html
 import zipfile
 from pathlib import Path
 
+from crashflow.wording.plain import printable
+
 TITLE_MARK = "TitleOfTheStudy7f3a9c"
 """Stands for the title in the untitled files. No format escapes any of it."""
 
 
 def entitle(untitled: Path, path: Path, title: str) -> None:
     """Copy an HTML page, a workbook or a Word file, with the title in the place of its mark."""
-    # Office's XML cannot hold control characters, which a user's text may.
-    printable = "".join(letter if letter.isprintable() else " " for letter in title)
-    mark, markup = TITLE_MARK.encode(), html.escape(printable).encode()
+    mark, markup = TITLE_MARK.encode(), html.escape(printable(title)).encode()
     if untitled.suffix == ".html":
         path.write_bytes(untitled.read_bytes().replace(mark, markup))
         return

@@ -17,6 +17,7 @@ from crashflow.records.draft.synonyms import levels_of
 from crashflow.records.draft.tables import Plan, Table
 from crashflow.records.ingest.recognise import is_named
 from crashflow.tables.columns import bare_name
+from crashflow.wording.plain import printable
 from crashflow.wording.quantities import counted
 from crashflow.wording.vocabulary import UNKNOWN
 
@@ -90,7 +91,7 @@ def flow(value: Any) -> str:
 
 def comment(text: str, indent: int) -> str:
     """Write a remark, wrapped."""
-    start, text = " " * indent + "# ", "".join(c if c.isprintable() else " " for c in text)
+    start, text = " " * indent + "# ", printable(text)
     return textwrap.fill(
         " ".join(text.split()), 100, initial_indent=start, subsequent_indent=start + "  "
     )
